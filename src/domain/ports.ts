@@ -1,0 +1,53 @@
+import type { Kind } from './kinds.ts';
+import type { LogLine } from './logs.ts';
+import type { KubeObject } from './objects.ts';
+import type { GetQuery, ListQuery, LogsQuery } from './queries.ts';
+import type { Read } from './reads.ts';
+
+/** One request to an outside service. */
+export interface OutsideCall {
+  source: string;
+  method: string;
+  /** Path and query. Never a credential. */
+  path: string;
+  /** The HTTP status, or 0 when there was no answer. */
+  status: number;
+  ms: number;
+}
+
+export interface ReadContext {
+  /** Ends the read, which then is `unknown`. */
+  signal: AbortSignal;
+  /** Told of every request sent, retries and pages included. */
+  onCall(call: OutsideCall): void;
+}
+
+/** What a source could not do at all, as opposed to one read that failed. */
+export interface Outage {
+  /** One line that names the cause and the next step. */
+  message: string;
+}
+
+/**
+ * A cluster's objects and logs: live, or from a dump or a recording. What it yields is not yet redacted, so only
+ * the evidence gate calls it. Reads never throw, and callers never modify what they get.
+ */
+export interface ClusterSource {
+  /** The cluster's name in reports. */
+  readonly name: string;
+  /** The namespace to use when none is given. A file has none. */
+  readonly defaultNamespace: string | undefined;
+  /** False for a file or a recording. */
+  readonly live: boolean;
+  /** Milliseconds since the epoch. For a file, the newest time in it. */
+  now(): number;
+  get(query: GetQuery, context: ReadContext): Promise<Read<KubeObject>>;
+  /** Passes each item through `keep` as its page arrives. `absent` means that the cluster does not serve the kind. */
+  list<T>(query: ListQuery, keep: (item: KubeObject) => T, context: ReadContext): Promise<Read<T[]>>;
+  /** Streams the newest lines, oldest first. `absent` means that there is no such run: never started, or no previous one. */
+  logs(query: LogsQuery, onLine: (line: LogLine) => void, context: ReadContext): Promise<Read<{ cut?: string }>>;
+  kinds(context: ReadContext): Promise<Read<Kind[]>>;
+  /** Set while the latest request could not connect, timed out or was not authenticated. */
+  outage(): Outage | undefined;
+  close(): void;
+}

@@ -1,0 +1,122 @@
+import type { Alert } from './alerts.ts';
+import type { Ref } from './objects.ts';
+
+/** Most severe first. */
+export const severities = ['critical', 'warning', 'info'] as const;
+export type Severity = (typeof severities)[number];
+
+export type Confidence = 'high' | 'medium' | 'low';
+
+export interface ReportObject extends Ref {
+  cluster: string;
+}
+
+export interface Evidence {
+  id: string;
+  source: string;
+  /** Something a person can run to see the same thing. */
+  query: string;
+  at: string;
+  excerpt: string;
+}
+
+export interface FieldChange {
+  path: string;
+  /** Null when the field was added. */
+  from: string | null;
+  /** Null when the field was removed. */
+  to: string | null;
+}
+
+export interface Change {
+  at: string;
+  object: ReportObject;
+  /** How it arrived: `rollout`, `rollback`, `edit`, `scale`, ... */
+  via: string;
+  revision: string | null;
+  /** The field manager, or a person where the cluster records one. */
+  author: string | null;
+  /** The fields that touch what failed, the likeliest first. */
+  fields: FieldChange[];
+  /** When and how it arrived, in words and without the fields: "Began 4 min after rollout 7, by kubectl-edit". */
+  summary: string;
+  evidence: string[];
+}
+
+/** One object on the way from the symptom to the cause. */
+export interface PathStep {
+  object: ReportObject;
+  /** How it depends on the next step, or, on the last step, what is wrong with it. */
+  link: string;
+  evidence: string[];
+}
+
+export interface Affected extends ReportObject {
+  /** How it suffers, as a predicate: "has no ready endpoints". */
+  symptom: string;
+}
+
+export interface Remedy {
+  summary: string;
+  /** For a person to run. Lookout never does. */
+  commands: string[];
+}
+
+export interface Finding {
+  /** Stable across pod names and restarts. */
+  fingerprint: string;
+  severity: Severity;
+  cause: string;
+  confidence: Confidence;
+  origin: 'analyzer' | 'model' | 'runbook';
+  /** The thing to fix. */
+  object: ReportObject;
+  affected: Affected[];
+  path: PathStep[];
+  title: string;
+  explanation: string;
+  change: Change | null;
+  evidence: string[];
+  remedy: Remedy;
+}
+
+export interface Gap {
+  source: string;
+  reason: string;
+}
+
+export interface Cost {
+  ms: number;
+  apiCalls: number;
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export type ReportStatus = 'concluded' | 'healthy' | 'inconclusive' | 'degraded';
+
+/** A public, stored format: see docs/report.md. Fields may be added, never removed or renamed. */
+export interface Report {
+  schema: 1;
+  id: string;
+  at: string;
+  revision: number;
+  final: boolean;
+  subject: string;
+  alerts: Alert[];
+  summary: string;
+  status: ReportStatus;
+  /** The most likely root cause first. */
+  findings: Finding[];
+  evidence: Evidence[];
+  runbooks: { path: string; title: string }[];
+  recalled: unknown[];
+  /** Sentences, each naming something that was checked and is not the cause. */
+  ruledOut: string[];
+  gaps: Gap[];
+  cost: Cost;
+}
+
+export function atLeast(severity: Severity, threshold: Severity): boolean {
+  return severities.indexOf(severity) <= severities.indexOf(threshold);
+}
