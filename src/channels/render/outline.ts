@@ -1,0 +1,103 @@
+import type { Evidence, Finding, Report, ReportStatus, Severity } from '../../domain/report.ts';
+import { clip, count } from '../../domain/text.ts';
+import { plain, plainLine } from './plain.ts';
+import { findingRows, type Row, reportRows } from './rows.ts';
+
+export interface Headline {
+  level: Severity | ReportStatus;
+  text: string;
+}
+
+export interface Exhibit {
+  id: string;
+  query: string;
+  lines: string[];
+}
+
+/** What a report says to a person, in order, bounded and as plain text. Each format only decides how it looks. */
+export interface Outline {
+  /** Absent when a single finding says it all. */
+  lead?: Headline;
+  /** Each finding on one line, when there are too many to see at once. */
+  index: Headline[];
+  findings: { headline: Headline; rows: Row[] }[];
+  rows: Row[];
+  evidence: Exhibit[];
+  footer: string[];
+}
+
+const maxDetailed = 25;
+const indexFrom = 3;
+const maxLineLength = 400;
+
+function headline({ severity, title, confidence }: Finding, number?: number): Headline {
+  const doubt = confidence === 'high' ? '' : ` (${confidence} confidence)`;
+  return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${title}${doubt}`) };
+}
+
+function clipLine(line: string): string {
+  if (line.length <= maxLineLength) return line;
+  return `${/^ {0,16}/.exec(line)?.[0]}${clip(line, maxLineLength)}`;
+}
+
+/** Keeps both ends: a stack trace names its error first or last, depending on the language. */
+function exhibit({ id, query, excerpt }: Evidence, maxLines: number): Exhibit {
+  const all = plain(excerpt)
+    .replaceAll('\t', '  ')
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
+  const half = maxLines / 2;
+  const cut = `… ${count(all.length - maxLines, 'more line')} …`;
+  const lines = all.length > maxLines + 1 ? [...all.slice(0, half), cut, ...all.slice(-half)] : all;
+  return { id: plainLine(id), query: plainLine(query), lines: lines.map(clipLine) };
+}
+
+function citedBy(findings: readonly Finding[]): Set<string> {
+  return new Set(
+    findings.flatMap(({ evidence, change, path }) => [
+      ...evidence,
+      ...(change?.evidence ?? []),
+      ...path.flatMap((step) => step.evidence),
+    ]),
+  );
+}
+
+/** All that the detailed findings cite, and a few that no finding cites. */
+function shownEvidence(report: Report, detailed: readonly Finding[]): Evidence[] {
+  const [shown, cited] = [citedBy(detailed), citedBy(report.findings)];
+  for (const { id } of report.evidence.filter((item) => !cited.has(item.id)).slice(0, 8)) shown.add(id);
+  return report.evidence.filter(({ id }) => shown.has(id));
+}
+
+function stamp({ subject, at, cost }: Report): string {
+  const time = at.replace(/^(.{10})T(.{8})(\.\d+)?Z$/, '$1 $2 UTC');
+  const calls = cost.apiCalls > 0 ? [count(cost.apiCalls, 'API call')] : [];
+  return plainLine([subject, time, ...calls, `${Math.round(cost.ms)} ms`].join(' · '));
+}
+
+export function outline(report: Report): Outline {
+  const { findings, status } = report;
+  const detailed = findings.slice(0, maxDetailed);
+  const indexed = findings.length >= indexFrom;
+  const evidence = shownEvidence(report, detailed);
+  const hidden = findings.length > detailed.length || report.evidence.length > evidence.length;
+  const shown = `${detailed.length} of ${count(findings.length, 'finding')} and ${evidence.length} of ${report.evidence.length} pieces of evidence`;
+  const selfEvident = status === 'concluded' && findings.length === 1;
+  return {
+    lead: selfEvident ? undefined : { level: status, text: plainLine(report.summary) },
+    index: indexed ? findings.map((finding, at) => headline(finding, at + 1)) : [],
+    findings: detailed.map((finding, at) => ({
+      headline: headline(finding, indexed ? at + 1 : undefined),
+      rows: findingRows(finding),
+    })),
+    rows: reportRows(report),
+    evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14)),
+    footer: [...(hidden ? [`Shown in detail: ${shown}. The JSON report has all.`] : []), stamp(report)],
+  };
+}
+
+/** The word that leads a headline. */
+export function labelOf({ level }: Headline): string {
+  return level === 'concluded' ? 'SUMMARY' : level.toUpperCase();
+}

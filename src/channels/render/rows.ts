@@ -1,0 +1,100 @@
+import type { Alert } from '../../domain/alerts.ts';
+import { describeRef } from '../../domain/objects.ts';
+import type { Affected, Change, Finding, PathStep, Report } from '../../domain/report.ts';
+import { count, duration, listOf } from '../../domain/text.ts';
+import { showField } from './fields.ts';
+import { plainLine } from './plain.ts';
+
+/** Each string is one plain line. */
+export type Item =
+  | { type: 'prose'; text: string; cites: string[] }
+  | { type: 'field'; path: string; from: string; to: string }
+  | { type: 'command'; text: string };
+
+export interface Row {
+  label: string;
+  items: Item[];
+}
+
+const maxItems = 8;
+
+function prose(text: string, cites: readonly string[] = []): Item {
+  return { type: 'prose', text: plainLine(text), cites: cites.map(plainLine) };
+}
+
+function bounded(items: Item[]): Item[] {
+  if (items.length <= maxItems) return items;
+  return [...items.slice(0, maxItems - 1), prose(`and ${items.length - maxItems + 1} more`)];
+}
+
+function rows(sections: Record<string, Item[]>): Row[] {
+  return Object.entries(sections)
+    .map(([label, items]) => ({ label, items: items.filter((item) => item.type === 'field' || item.text !== '') }))
+    .filter(({ items }) => items.length > 0);
+}
+
+function changeItems({ summary, evidence, fields }: Change): Item[] {
+  return [prose(summary, evidence), ...bounded(fields.map((field) => ({ type: 'field', ...showField(field) })))];
+}
+
+function pathItem({ object, link, evidence }: PathStep, index: number): Item {
+  return prose(`${index > 0 ? '→ ' : ''}${describeRef(object)} ${link}`, evidence);
+}
+
+/** Three or more of one kind with one symptom share a line. */
+function affectedItems(affected: readonly Affected[]): Item[] {
+  const groups = new Map<string, Affected[]>();
+  for (const one of affected) {
+    const key = `${one.kind} ${one.symptom}`;
+    const group = groups.get(key) ?? [];
+    group.push(one);
+    groups.set(key, group);
+  }
+  const lines = [...groups.values()].flatMap((group) => {
+    const shown = group.length > 2 ? group.slice(0, 1) : group;
+    const others = group.length > 2 ? ` (and ${group.length - 1} more like it)` : '';
+    return shown.map((one) => prose(`${describeRef(one)} ${one.symptom}${others}`));
+  });
+  return bounded(lines);
+}
+
+export function findingRows(finding: Finding): Row[] {
+  const { object, change, path, remedy } = finding;
+  const where = object.cluster ? ` in ${object.cluster}` : '';
+  return rows({
+    Cause: [prose(finding.explanation, finding.evidence)],
+    Change: change ? changeItems(change) : [],
+    Path: path.length > 1 ? path.map(pathItem) : [],
+    Affects: affectedItems(finding.affected),
+    Object: [prose(`${describeRef(object)}${where} (${finding.cause})`)],
+    Fix: [prose(remedy.summary), ...remedy.commands.map((text): Item => ({ type: 'command', text: plainLine(text) }))],
+  });
+}
+
+function alertItems(alerts: readonly Alert[], now: string): Item[] {
+  return (['firing', 'resolved'] as const).flatMap((status) => {
+    const group = alerts.filter((alert) => alert.status === status);
+    if (group.length === 0) return [];
+    const names = [...new Set(group.map(({ labels }) => labels.alertname ?? 'unnamed'))];
+    const began = group.reduce((first, { startsAt }) => Math.min(first, Date.parse(startsAt)), Infinity);
+    const age = Date.parse(now) - began;
+    const since = status === 'firing' && began > 0 && age >= 1000 ? ` for ${duration(age)}` : '';
+    const many = group.length > names.length ? ` (${count(group.length, 'alert')})` : '';
+    return [prose(`${listOf(names)}${many}, ${status}${since}`)];
+  });
+}
+
+function gapText({ source, reason }: Report['gaps'][number]): string {
+  const obvious = source === 'kubernetes' || reason.toLowerCase().includes(source.toLowerCase());
+  return obvious ? reason : `${source}: ${reason}`;
+}
+
+/** What holds for the whole report rather than for one finding. */
+export function reportRows(report: Report): Row[] {
+  return rows({
+    Alert: alertItems(report.alerts, report.at),
+    Runbook: bounded(report.runbooks.map(({ title, path }) => prose(`${title} (${path})`))),
+    'Ruled out': bounded(report.ruledOut.map((text) => prose(text))),
+    'Not seen': bounded([...new Set(report.gaps.map(gapText))].map((text) => prose(text))),
+  });
+}

@@ -1,0 +1,66 @@
+import { resolve } from 'node:path';
+import type { Format } from '../channels/render/render.ts';
+import { LookoutError } from '../domain/errors.ts';
+import { atLeast, type Severity } from '../domain/report.ts';
+import { investigate } from '../incidents/investigate.ts';
+import { loadConfig } from './config/load.ts';
+import { exitCodes } from './exit.ts';
+import { printReport, withProgress } from './output.ts';
+import { parseObjects, requestFor, type ScopeFlags } from './targets.ts';
+import { openCluster, type SourceFlags } from './wiring.ts';
+
+interface Flags extends SourceFlags, ScopeFlags {
+  alert?: string;
+  config?: string;
+  format: Format;
+  record?: string;
+  failOn?: Severity;
+}
+
+function checkPaths({ from = [], alert, config, kubeconfig, record }: Flags): void {
+  const inputs = [...from, alert, config, kubeconfig].filter((path) => path !== undefined);
+  if (inputs.filter((path) => path === '-').length > 1) {
+    throw new LookoutError('input', {
+      message: 'Only one flag can read standard input.',
+      hint: 'Give the other a file.',
+    });
+  }
+  if (record === '-' || record === '') {
+    throw new LookoutError('input', { message: '--record needs a file name.', hint: 'Try --record incident.json.gz.' });
+  }
+  if (record !== undefined && inputs.some((path) => resolve(path) === resolve(record))) {
+    throw new LookoutError('input', {
+      message: `--record would overwrite the input "${record}".`,
+      hint: 'Choose another file.',
+    });
+  }
+}
+
+/** Yields the exit code. */
+export async function runInvestigate(words: string[], flags: Flags): Promise<number> {
+  const objects = parseObjects(words);
+  checkPaths(flags);
+  const config = await loadConfig(flags.config, process.env);
+  const { cluster, request: recorded } = await openCluster(config, flags);
+  try {
+    const alerts =
+      flags.alert === undefined ? [] : await (await import('./alert-file.ts')).readAlerts(flags.alert, cluster.now());
+    const request = requestFor({ ...flags, objects, alerts }, { defaultNamespace: cluster.defaultNamespace, recorded });
+    const { report, recording, outage } = await withProgress(
+      'Investigating…',
+      investigate(request, { cluster, redact: config.redact.patterns, record: flags.record !== undefined }),
+    );
+    if (outage) throw new LookoutError('unreachable', { message: outage.message });
+
+    // The report goes first: a recording that cannot be saved must not cost the answer.
+    await printReport(report, flags.format);
+    if (flags.record !== undefined && recording) {
+      await (await import('../sources/files/recording.ts')).writeRecording(flags.record, recording);
+    }
+    const { failOn } = flags;
+    const met = failOn !== undefined && report.findings.some(({ severity }) => atLeast(severity, failOn));
+    return met ? exitCodes.thresholdMet : exitCodes.ran;
+  } finally {
+    cluster.close();
+  }
+}

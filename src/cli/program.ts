@@ -1,0 +1,83 @@
+import { Command, CommanderError, type Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { LookoutError } from '../domain/errors.ts';
+import { sentence } from '../domain/text.ts';
+import { exit, exitCodes } from './exit.ts';
+import { formatFlag, investigateFlags, sourceFlags } from './flags.ts';
+
+const examples = `
+Examples:
+  lookout investigate deploy/api -n shop     one workload
+  lookout investigate -A                     the whole cluster
+  lookout investigate --alert alert.json     whatever an alert is about
+  lookout investigate --from ./cluster-dump  files, without a cluster
+
+Exit codes: 0 it ran, 1 --fail-on was met, 2 bad usage or input, 3 the cluster could not be reached.`;
+
+/** Each action imports its own module, so that a command loads only what it uses. */
+function createProgram(): Command {
+  const program = new Command('lookout')
+    .description(manifest.description)
+    .version(manifest.version, '--version', 'print the version')
+    .addHelpText('after', examples)
+    .configureOutput({ writeErr: () => {} })
+    .exitOverride();
+
+  function command(name: string, description: string, options: Option[]): Command {
+    const added = program.command(name).description(description);
+    for (const option of options) added.addOption(option);
+    return added;
+  }
+
+  command('investigate', 'find the root cause for an object, a namespace, a cluster or an alert', investigateFlags())
+    .argument('[kind/name...]', 'as for kubectl: deploy/api, or deploy api')
+    .addHelpText('after', examples)
+    .action(async (words, flags) => exit(await (await import('./investigate.ts')).runInvestigate(words, flags)));
+
+  command('demo', 'investigate a real alert over a recording of a broken cluster', [formatFlag()]).action(
+    async (flags) => exit(await (await import('./demo.ts')).runDemo(flags)),
+  );
+
+  command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", sourceFlags()).action(
+    async (flags) => {
+      await (await import('./serve.ts')).serve(flags);
+    },
+  );
+
+  return program;
+}
+
+/** kubectl takes flags on either side of the command; commander wants the command first. */
+function commandFirst(args: string[], program: Command): string[] {
+  const valued = program.commands.flatMap(({ options }) => options.filter(({ required }) => required));
+  const takesValue = new Set(valued.flatMap(({ short, long }) => [short, long]));
+  let at = 0;
+  while (args[at]?.startsWith('-')) at += takesValue.has(args[at]) ? 2 : 1;
+  return [...args.slice(at, at + 1), ...args.toSpliced(at, 1)];
+}
+
+function usageError(error: CommanderError, command: string | undefined): LookoutError {
+  const [problem = '', suggestion] = error.message.replace(/^error: /, '').split(/\n\((?=Did you mean)/);
+  const message = error.code === 'commander.help' ? 'there is no such command' : problem;
+  return new LookoutError('input', {
+    message: sentence(message.replace(/^./, (first) => first.toUpperCase())),
+    hint: suggestion?.replace(/\)$/, '') ?? `See "lookout ${command ? `${command} ` : ''}--help".`,
+  });
+}
+
+export async function run(typed: string[]): Promise<void> {
+  const program = createProgram();
+  const args = typed.length > 0 ? commandFirst(typed, program) : ['--help'];
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === exitCodes.ran) return;
+    const command = program.commands.find((candidate) => candidate.name() === args[0])?.name();
+    if (error.code !== 'commander.unknownOption' || command) throw usageError(error, command);
+    throw new LookoutError('input', {
+      message: 'Name a command: investigate, demo or serve.',
+      hint: 'See "lookout --help".',
+    });
+  }
+}
