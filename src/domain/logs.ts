@@ -13,9 +13,30 @@ export interface LogEntry extends LogLine {
   line: number;
 }
 
+/** How one number in a template moved. */
+export interface LogNumber {
+  /** The word before it, such as `latency` in `latency=12ms`. */
+  label?: string;
+  /** The unit or word after it. */
+  unit?: string;
+  /** The median of the first few values. */
+  early: number;
+  /** The median of the last few values. */
+  late: number;
+  min: number;
+  max: number;
+}
+
+/** The start of a stretch of the log. All stretches but the last have the same number of lines. */
+export interface LogSpan {
+  line: number;
+  /** When that line was received. */
+  at?: string;
+}
+
 /** Entries that differ only in their variable parts. */
 export interface LogTemplate {
-  /** The text with each variable part as `<*>`. */
+  /** The text with each variable part as `<*>` and an HTTP status as its class. For a trace: its root cause. */
   pattern: string;
   /** The level that the entries declare (JSON, logfmt, klog, `[ERROR]`, ...), if they declare one. */
   level?: LogLevel;
@@ -24,6 +45,12 @@ export interface LogTemplate {
   count: number;
   first: LogEntry;
   last: LogEntry;
+  /** How many entries start in each of the digest's `spans`. Absent when `first` and `last` are all there is. */
+  spread?: number[];
+  /** The entries just before `first`, oldest first. In a crowded digest, only failures keep them. */
+  before?: LogEntry[];
+  /** The numbers that changed, in the order they stand in the text. */
+  numbers?: LogNumber[];
 }
 
 /** A log of any length, reduced to what a diagnosis needs. */
@@ -34,6 +61,8 @@ export interface LogDigest {
   templates: LogTemplate[];
   /** The last entries, oldest first. */
   tail: LogEntry[];
+  /** The stretches that each template's `spread` counts in. */
+  spans?: LogSpan[];
   /** What was left out to stay within the limits, if anything. */
   cut?: string;
 }

@@ -1,0 +1,68 @@
+import type { LogLevel } from '../../domain/logs.ts';
+import { errorField, type Fields, fieldsOf, firstField, isStructured, messageField } from './fields.ts';
+import { withoutPrefix } from './levels.ts';
+
+/** The words with which a line reports a failure. */
+export interface Failure {
+  words: string;
+  /** They name a cause (`connection refused`), not just that something failed. */
+  specific: boolean;
+}
+
+const CAUSES = [
+  'connection (?:refused|reset|timed out)|no route to host|(?:network|host) is unreachable|broken pipe',
+  'no such (?:file|host|table|column|device|bucket|key)|name or service not known|bad address|nxdomain',
+  'name resolution|unknown host|i/o timeout|timed out|deadline exceeded|address (?:already )?in use',
+  'permission denied|access denied|not permitted|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed',
+  'authentication failed|no space left|quota exceeded|too many (?:open files|connections|clients)',
+  'out of memory|cannot allocate|segmentation fault|core dumped|illegal instruction|exec format error|deadlock',
+  'not found|does not exist|no module named|cannot find|not (?:set|defined|configured|specified|provided)|is unset',
+  'unbound variable|(?:is|are) (?:required|missing|empty|undefined|invalid)|must (?:be (?:set|provided|specified|defined)|specify)',
+  'missing (?:required|env\\w*|config\\w*|key|value|setting)|syntax error|unexpected (?:token|end|eof|character)',
+  '(?:unknown|unrecognized|invalid|illegal) (?:flag|option|argument|command|directive|field|value|config\\w*)s?',
+  'x509|(?:has|is|certificate|token) expired|pool (?:is )?exhausted|corrupt(?:ed)?',
+];
+const CAUSE = new RegExp(`\\b(?:${CAUSES.join('|')})\\b`, 'i');
+const ERRNO =
+  /\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|ADDRINUSE|NOTFOUND|TIMEDOUT|NOSPC|ROFS|MFILE|NOMEM|AI_AGAIN|HOSTUNREACH)\b/;
+const EXCEPTION = /\b[A-Z]\w{0,60}(?:Error|Exception)(?::|$)/;
+const FAILURE =
+  /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded)\b/i;
+
+/** Places where a failure's word reports none: a path, a flag, a field's name, a count of zero, a setting. */
+const MENTIONS = [
+  '(?<![\\w/])/[\\w./?=&%-]+',
+  '(?<![\\w-])--[\\w-]+',
+  '(?<![\\w.-])[\\w.-]+(?==|":)',
+  '\\b(?:0|no|zero|without|on) (?:\\w+ )?(?:error|failure|failed|exception|timeout|missing|invalid|rejected)\\b',
+  '\\b(?:error|failure|failed|missing|invalid|rejected|denied): ?(?:0|null|nil|<nil>|none|false)(?![\\w.:/-])',
+  '\\btimeout(?::| is| of| set to)? \\d',
+  '\\b(?:error|exception|failure|panic)[ .-](?:handl|rate|budget|page|log|report|track|count|threshold|recover|html)\\w*',
+];
+const MENTION = new RegExp(MENTIONS.join('|'), 'gi');
+const COPED = /\b(?:using (?:the )?default|defaulting to|falling back|skipping|ignoring|optional|creating (?:it|one))/i;
+const REQUEST =
+  /\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+(?: HTTP\/[\d.]+)?"? (?:-> |- |status[=:] ?)?([1-5]\d\d)\b(?! ?ms)/;
+const STATUS_KEYS = ['status', 'status_code', 'statuscode', 'res.statuscode', 'http.status_code', 'http_status'];
+const READ_LENGTH = 1000;
+
+/** What a line says went wrong, whatever its level. */
+export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failure | undefined {
+  const error = errorField(fields);
+  const status = REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? '';
+  if (!error && /^[1-4]\d\d$/.test(status) && !/\b(?:failed|error:)\s/i.test(text)) return undefined;
+  const message = (isStructured(text) ? messageField(fields) : undefined) ?? withoutPrefix(text);
+  const said = `${message.slice(0, READ_LENGTH)} ${error?.slice(0, READ_LENGTH) ?? ''}`.replace(MENTION, ' ').trim();
+  const cause = CAUSE.exec(said) ?? ERRNO.exec(said) ?? EXCEPTION.exec(said);
+  if (cause) return { words: cause[0].toLowerCase(), specific: true };
+  const words = /^5\d\d$/.test(status) ? '5xx' : (FAILURE.exec(said)?.[0].toLowerCase() ?? (error && 'error'));
+  return words ? { words, specific: false } : undefined;
+}
+
+/** Weighs a line's level against its words: the lower the level, the plainer the words must be. */
+export function reportsTrouble(text: string, level: LogLevel | undefined, failure: Failure | undefined): boolean {
+  if (level === 'error' || level === 'fatal') return true;
+  if (!failure || level === 'debug' || COPED.test(text)) return false;
+  if (level !== 'info') return true;
+  return failure.words === '5xx' || (failure.specific && !/^not |^is |^does not/.test(failure.words));
+}
