@@ -1,0 +1,11 @@
+description: A bad rollout was undone. Its warning events remain, but nothing is wrong now.
+namespace: news
+steps:
+  - apply: manifests.yaml
+  - ready: deploy/news
+  - kubectl: set image deploy/news news=registry.corp.example/news:9
+  - wait: {pods: news, state: ImagePullBackOff}
+  - kubectl: rollout undo deploy/news
+  - ready: deploy/news
+  - sleep: 10
+expect: {status: healthy}

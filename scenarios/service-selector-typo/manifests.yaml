@@ -1,0 +1,26 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: wishlist}
+spec:
+  selector: {matchLabels: {app: wishlist}}
+  template:
+    metadata: {labels: {app: wishlist}}
+    spec:
+      terminationGracePeriodSeconds: 1
+      containers:
+        - name: wishlist
+          image: busybox:1.36
+          command:
+            - sh
+            - -c
+            - |
+              mkdir -p /tmp/www && echo ok > /tmp/www/healthz
+              echo "listening on :8080"
+              exec httpd -f -p 8080 -h /tmp/www
+          ports: [{name: http, containerPort: 8080}]
+          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: wishlist}
+spec: {selector: {app: wish-list}, ports: [{name: http, port: 80, targetPort: 8080}]}
