@@ -1,0 +1,23 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { cliPath } from '../../test/live/testing/lookout.ts';
+
+export interface CliRun {
+  ms: number;
+  /** In units of 1,000,000 bytes. */
+  peakMb: number;
+  stdout: string;
+}
+
+// The kernel's own high-water mark. getrusage() will not do: its figure carries over from the parent process.
+const reportPeak = `import { readFileSync, writeSync } from 'node:fs';
+process.on('exit', () => writeSync(2, readFileSync('/proc/self/status')));`;
+
+/** Runs the built CLI once, timed from before the process starts until it has ended. Linux only. */
+export async function measureCli(...args: string[]): Promise<CliRun> {
+  const node = ['--import', `data:text/javascript,${encodeURIComponent(reportPeak)}`, cliPath()];
+  const start = performance.now();
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...node, ...args], { maxBuffer: 2 ** 28 });
+  const ms = performance.now() - start;
+  return { ms, stdout, peakMb: (Number(/^VmHWM:\s+(\d+) kB$/m.exec(stderr)?.[1]) * 1024) / 1e6 };
+}
