@@ -1,24 +1,34 @@
 import type { KubeObject } from '../../domain/objects.ts';
+import { redactLines } from './lines.ts';
+import { createScrubber } from './scrubber.ts';
+import { createCopier, stringsIn } from './structure.ts';
 
+/** Replaces each secret with `[redacted-N]`, with the same N for the same secret. Redacted input stays as it is. */
 export interface Redactor {
   text(text: string): string;
+  /** For the lines of one log, in order: a secret may span several. */
   lines(): (line: string) => string;
+  /** A reduced deep copy without nulls, with each string capped at 32 KiB. */
   object(object: KubeObject): KubeObject;
+  /** A deep copy of any JSON. It also hides the secrets learnt since the value's parts were first redacted. */
   value<T>(value: T): T;
 }
 
-const ASSIGNED = /(?:password|secret|token)=([^\s"[\\]+)/gi;
-
+/** One for each investigation. In each of `patterns`, the secret is the first group, or else the whole match. */
 export function createRedactor(patterns: readonly RegExp[] = []): Redactor {
-  const numbers = new Map<string, number>();
-  const all = [ASSIGNED, ...patterns.map((p) => new RegExp(p, `${p.flags.replace('g', '')}g`))];
-  function hide(match: string, group: unknown): string {
-    const secret = typeof group === 'string' ? group : match;
-    if (!numbers.has(secret)) numbers.set(secret, numbers.size + 1);
-    return match.replace(secret, `[redacted-${numbers.get(secret)}]`);
+  const scrubber = createScrubber(patterns);
+  function copier(mode: 'object' | 'value'): <T>(value: T) => T {
+    const copy = createCopier(scrubber, mode);
+    return <T>(value: T) =>
+      scrubber.settle(
+        () => stringsIn(value),
+        () => copy(value) as T,
+      );
   }
-  const text = (input: string): string => all.reduce((out, pattern) => out.replace(pattern, hide), input);
-  const value = <T>(input: T): T =>
-    JSON.parse(JSON.stringify(input, (_, v) => (typeof v === 'string' ? text(v) : (v ?? undefined))));
-  return { text, lines: () => text, object: value, value };
+  return {
+    text: (text) => scrubber.text(text),
+    lines: () => redactLines(scrubber),
+    object: copier('object'),
+    value: copier('value'),
+  };
 }
