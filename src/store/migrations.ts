@@ -1,0 +1,79 @@
+import { sql } from 'kysely';
+import { LookoutError } from '../domain/errors.ts';
+import type { Database } from './schema.ts';
+
+/** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
+const migrations: readonly (readonly string[])[] = [
+  [
+    `create table incidents (
+      id text not null primary key,
+      group_key text not null,
+      state text not null,
+      cluster text not null,
+      subject text not null,
+      opened_at bigint not null,
+      updated_at bigint not null,
+      resolved_at bigint,
+      investigations integer not null
+    )`,
+    'create index incidents_by_key on incidents (group_key, state, id desc)',
+    "create unique index incidents_open on incidents (group_key) where state = 'open'",
+    `create table alerts (
+      incident_id text not null references incidents (id) on delete cascade,
+      fingerprint text not null,
+      status text not null,
+      received_at bigint not null,
+      body text not null,
+      primary key (incident_id, fingerprint)
+    )`,
+    'create index alerts_by_status on alerts (incident_id, status)',
+    `create table reports (
+      incident_id text not null references incidents (id) on delete cascade,
+      investigation integer not null,
+      created_at bigint not null,
+      body text not null,
+      primary key (incident_id, investigation)
+    )`,
+    `create table jobs (
+      incident_id text not null primary key references incidents (id) on delete cascade,
+      priority integer not null,
+      state text not null,
+      requests integer not null,
+      attempts integer not null,
+      created_at bigint not null,
+      due_at bigint not null
+    )`,
+    'create index jobs_in_order on jobs (priority, created_at, due_at)',
+    `create table outbox (
+      id text not null primary key,
+      channel text not null,
+      incident_id text not null references incidents (id) on delete cascade,
+      position integer not null,
+      state text not null,
+      attempts integer not null,
+      created_at bigint not null,
+      due_at bigint,
+      reason text,
+      body text not null
+    )`,
+    'create index outbox_due on outbox (channel, due_at)',
+    'create unique index outbox_in_order on outbox (incident_id, channel, position)',
+  ],
+];
+
+/** All or nothing. It writes even when the schema is current, so a read-only database is found at start. */
+export async function migrate(database: Database): Promise<void> {
+  await database.transaction().execute(async (db) => {
+    await sql`create table if not exists schema_version (version integer not null)`.execute(db);
+    const { version = 0 } = (await db.selectFrom('schema_version').select('version').executeTakeFirst()) ?? {};
+    if (version > migrations.length) {
+      throw new LookoutError('input', {
+        message: `The database was written by a newer Lookout (schema ${version}; this one knows ${migrations.length}).`,
+        hint: 'Upgrade Lookout, or point storage.url at another file.',
+      });
+    }
+    for (const statement of migrations.slice(version).flat()) await sql.raw(statement).execute(db);
+    await db.deleteFrom('schema_version').execute();
+    await db.insertInto('schema_version').values({ version: migrations.length }).execute();
+  });
+}

@@ -1,0 +1,72 @@
+import type { Kysely } from 'kysely';
+import type { Alert } from '../domain/alerts.ts';
+import type { IncidentState } from '../domain/incidents.ts';
+
+// The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
+// epoch, and a `body` is JSON.
+
+export interface IncidentRow {
+  id: string;
+  group_key: string;
+  state: IncidentState;
+  cluster: string;
+  subject: string;
+  opened_at: number;
+  updated_at: number;
+  resolved_at: number | null;
+  investigations: number;
+}
+
+interface AlertRow {
+  incident_id: string;
+  fingerprint: string;
+  status: Alert['status'];
+  received_at: number;
+  body: string;
+}
+
+interface ReportRow {
+  incident_id: string;
+  /** From 1 within the incident. */
+  investigation: number;
+  created_at: number;
+  body: string;
+}
+
+interface JobRow {
+  incident_id: string;
+  /** Lowest first. */
+  priority: number;
+  state: 'waiting' | 'claimed';
+  requests: number;
+  attempts: number;
+  created_at: number;
+  /** When it may next be claimed. For a claimed row, the end of the lease. */
+  due_at: number;
+}
+
+interface MessageRow {
+  id: string;
+  channel: string;
+  incident_id: string;
+  /** Orders the messages of one incident and channel. */
+  position: number;
+  state: 'waiting' | 'claimed' | 'set-aside';
+  attempts: number;
+  created_at: number;
+  /** Null once set aside. */
+  due_at: number | null;
+  reason: string | null;
+  body: string;
+}
+
+export interface Tables {
+  schema_version: { version: number };
+  incidents: IncidentRow;
+  alerts: AlertRow;
+  reports: ReportRow;
+  jobs: JobRow;
+  outbox: MessageRow;
+}
+
+export type Database = Kysely<Tables>;

@@ -1,0 +1,73 @@
+import { closeSync, openSync } from 'node:fs';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import Libsql from 'libsql';
+import type { Database } from './schema.ts';
+
+// libsql is synchronous, so the wait for another process's lock stalls the whole server and has to be short.
+const pragmas = ['busy_timeout = 100', 'journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON'];
+const cachedStatements = 200;
+
+/** libsql aborts the process on a value that it cannot bind, such as a boolean, and cuts text at a NUL. */
+function bindable(value: unknown): string | number | null {
+  if (typeof value === 'string') return value.replaceAll('\0', '\ufffd');
+  if (typeof value === 'boolean') return Number(value);
+  if (value === null || (typeof value === 'number' && Number.isFinite(value))) return value;
+  throw new TypeError(`Cannot store this ${typeof value} value.`);
+}
+
+function prepared(connection: Libsql.Database, text: string): SqliteStatement {
+  const statement = connection.prepare(text);
+  return {
+    reader: statement.columns().length > 0,
+    all: (values) => statement.all(values.map(bindable)),
+    run: (values) => statement.run(values.map(bindable)),
+    iterate: (values) => statement.iterate(values.map(bindable)),
+  };
+}
+
+/** Runs without a prepared statement, which libsql would leave in progress if the database were locked. */
+function direct(run: () => void): SqliteStatement {
+  return {
+    reader: false,
+    all: () => [],
+    iterate: () => [].values(),
+    run() {
+      run();
+      return { changes: 0, lastInsertRowid: 0 };
+    },
+  };
+}
+
+function forKysely(connection: Libsql.Database): SqliteDatabase {
+  const control = new Map([
+    // Taking the write lock first means that no later statement can fail for want of it.
+    ['begin', direct(() => connection.exec('begin immediate'))],
+    ['commit', direct(() => connection.exec('commit'))],
+    // SQLite has already rolled back after a full disk or an I/O error. A second rollback would hide that cause.
+    ['rollback', direct(() => connection.inTransaction && connection.exec('rollback'))],
+  ]);
+  const cache = new Map<string, SqliteStatement>();
+  return {
+    prepare(text) {
+      const known = control.get(text) ?? cache.get(text);
+      if (known) return known;
+      if (cache.size >= cachedStatements) cache.clear();
+      const statement = prepared(connection, text);
+      cache.set(text, statement);
+      return statement;
+    },
+    close() {
+      // libsql closes the file only once its statements are collected, too late to fold the log back in.
+      connection.exec('pragma wal_checkpoint(TRUNCATE)');
+      connection.close();
+    },
+  };
+}
+
+/** Opens the file, or creates it readable by its owner alone. Each commit is synced to disk. */
+export function openSqlite(path: string): Database {
+  if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
+  const connection = new Libsql(path);
+  for (const pragma of pragmas) connection.exec(`pragma ${pragma}`);
+  return new Kysely({ dialect: new SqliteDialect({ database: forKysely(connection) }) });
+}
