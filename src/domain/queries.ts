@@ -72,7 +72,7 @@ export function widerLists({ group, kind, namespace }: GetQuery | ListQuery): Li
   return [...new Set([namespace, ''])].map((scope) => ({ type: 'list', group, kind, namespace: scope }));
 }
 
-function fieldAt(object: unknown, path: string): unknown {
+export function fieldAt(object: unknown, path: string): unknown {
   return path.split('.').reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], object);
 }
 

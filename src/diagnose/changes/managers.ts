@@ -1,0 +1,44 @@
+import type { KubeObject, Metadata } from '../../domain/objects.ts';
+import { timeOf } from '../time.ts';
+import type { Segment } from './diff.ts';
+
+export type ManagedFields = NonNullable<Metadata['managedFields']>[number];
+type FieldSet = Record<string, unknown>;
+
+function child(set: FieldSet, segment: Segment): unknown {
+  if (typeof segment === 'string') return set[`f:${segment}`];
+  const pair = `"${segment.key}":${JSON.stringify(segment.value)}`;
+  return Object.entries(set).find(([key]) => key.includes(`${pair},`) || key.includes(`${pair}}`))?.[1];
+}
+
+/** How many of the segments the entry owns. An empty set owns all below it, as for an atomic list. */
+function depthOwned(entry: ManagedFields, segments: readonly Segment[]): number {
+  let set = (entry.fieldsV1 ?? {}) as FieldSet;
+  for (const [depth, segment] of segments.entries()) {
+    const next = child(set, segment) as FieldSet | undefined;
+    if (!next) return depth;
+    if (Object.keys(next).length === 0) break;
+    set = next;
+  }
+  return segments.length;
+}
+
+/**
+ * Who last set the field. Nobody owns a removed field, so then it is the manager of its surroundings that wrote
+ * at `around`. An entry's time is that of its manager's latest change to anything in the object.
+ */
+export function managerOf(
+  object: KubeObject | undefined,
+  segments: readonly Segment[],
+  around?: number,
+): ManagedFields | undefined {
+  const entries = (object?.metadata?.managedFields ?? [])
+    .filter(({ subresource }) => subresource !== 'status')
+    .sort((a, b) => (timeOf(b.time) ?? 0) - (timeOf(a.time) ?? 0));
+  const wroteThen = (entry: ManagedFields): boolean =>
+    Math.abs((timeOf(entry.time) ?? 0) - (around ?? Number.NaN)) <= 3000;
+  return (
+    entries.find((entry) => depthOwned(entry, segments) === segments.length) ??
+    entries.find((entry) => depthOwned(entry, segments) > 0 && wroteThen(entry))
+  );
+}

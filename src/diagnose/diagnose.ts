@@ -1,0 +1,68 @@
+import { type Ref, refKey } from '../domain/objects.ts';
+import { type Severity, severities } from '../domain/report.ts';
+import { compareText } from '../domain/text.ts';
+import { type Chain, chainsFrom } from './chains.ts';
+import { findChange } from './changes/find.ts';
+import { groupBy, maxBy, uniqueBy } from './collections.ts';
+import { examine, faultKey, guarded } from './examine.ts';
+import type { Blame, Fault } from './fault.ts';
+import { dependentsOf } from './graph/dependents.ts';
+import type { World } from './world.ts';
+
+/** One root cause, with all that follows from it. */
+export interface Diagnosis {
+  fault: Fault;
+  /** That of the worst thing it causes. */
+  severity: Severity;
+  /** From the symptom that was asked about, or else the farthest one. */
+  chain: Chain;
+  affected: { object: Ref; symptom: string }[];
+  change?: Blame;
+}
+
+/**
+ * The root causes of whatever is wrong with the subjects, the likeliest first.
+ * With `whole`, the subjects are all there is, so nothing else needs to be searched for victims.
+ */
+export function diagnose(world: World, subjects: readonly Ref[], whole: boolean): Diagnosis[] {
+  const chainsOf = (refs: readonly Ref[]): Chain[] =>
+    refs.flatMap((ref) => examine(world, ref)).flatMap((fault) => chainsFrom(world, fault));
+  const asked = groupBy(chainsOf(subjects), ({ root }) => faultKey(root));
+  const broken = [...asked.values()].flat().flatMap(({ root }) => (root.severity === 'info' ? [] : [root.object]));
+  const nearby = whole
+    ? []
+    : world.optional(() =>
+        chainsOf(uniqueBy(broken, refKey).flatMap((ref) => guarded(world, ref, () => dependentsOf(world, ref)))),
+      );
+  const others = groupBy(nearby, ({ root }) => faultKey(root));
+  return [...asked].map(([key, chains]) => conclude(world, chains, others.get(key) ?? [])).sort(likeliestFirst);
+}
+
+function conclude(world: World, asked: Chain[], others: Chain[]): Diagnosis {
+  const chain = maxBy(asked, ({ steps }) => steps.length) as Chain;
+  const fault = chain.root;
+  const all = [...asked, ...others];
+  const symptoms = all.flatMap(({ steps }) => steps.map((step) => step.fault).reverse());
+  const victims = [...all.map(({ root }) => root), ...symptoms].flatMap((each) => each.victims ?? []);
+  const affected = uniqueBy([...symptoms, ...victims], ({ object }) => refKey(object))
+    .filter(({ object }) => refKey(object) !== refKey(fault.object))
+    .map(({ object, symptom }) => ({ object, symptom }));
+  const felt = new Set([fault, ...symptoms].map(({ severity }) => severity));
+  const severity = severities.find((level) => felt.has(level)) ?? fault.severity;
+  const [change] = guarded(world, fault.object, () => [world.optional(() => findChange(fault, world))]);
+  return { fault, severity, chain, affected, change };
+}
+
+function likeliestFirst(a: Diagnosis, b: Diagnosis): number {
+  const rank = ({ fault, severity, affected, change }: Diagnosis): number[] => [
+    Number(severity === 'info'),
+    Number(fault.confidence === 'low'),
+    severities.indexOf(severity),
+    -affected.length,
+    Number(fault.confidence !== 'high'),
+    Number(!change),
+  ];
+  const [ours, theirs] = [rank(a), rank(b)];
+  const difference = ours.map((value, index) => value - (theirs[index] ?? 0)).find((value) => value !== 0);
+  return difference ?? compareText(faultKey(a.fault), faultKey(b.fault));
+}

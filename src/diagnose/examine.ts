@@ -1,0 +1,71 @@
+import { messageOf } from '../domain/errors.ts';
+import { findBuiltIn } from '../domain/kinds.ts';
+import { describeRef, type Pod, type Ref, refKey } from '../domain/objects.ts';
+import { unknown } from '../domain/reads.ts';
+import { severities } from '../domain/report.ts';
+import { objectAnalyzers, podAnalyzers, refiners, workloadAnalyzers } from './analyzers/registry.ts';
+import { compact, groupBy } from './collections.ts';
+import type { Fault } from './fault.ts';
+import { isWorkload, type Workload, workloadAt } from './graph/workloads.ts';
+import { troubledSample } from './sample.ts';
+import { earliest } from './time.ts';
+import type { World } from './world.ts';
+
+/** Equal for the same fault, however it was reached and whichever pod showed it. */
+export function faultKey({ cause, object, part }: Fault): string {
+  return `${refKey(object)} ${cause} ${part ?? ''}`;
+}
+
+/** Everything that is wrong with one object, before any lead is followed. */
+export function examine(world: World, ref: Ref): Fault[] {
+  return world.memo(`faults ${refKey(ref)}`, () => {
+    const builtInWorkload = isWorkload(ref);
+    const analyzers = objectAnalyzers.filter(({ group, kind }) => group === ref.group && kind === ref.kind);
+    const object = analyzers.length ? world.find(ref).value : undefined;
+    const own = object
+      ? analyzers.flatMap((analyzer) => guarded(world, ref, () => analyzer.analyze(object, world)))
+      : [];
+    // A custom resource may own pods too.
+    const runsPods = builtInWorkload || (!findBuiltIn(ref) && ref.namespace !== '');
+    const inPods = runsPods ? guarded(world, ref, () => examineWorkload(world, workloadAt(world, ref))) : [];
+    return merge([...inPods, ...own].map((fault) => refine(world, fault)));
+  });
+}
+
+function examineWorkload(world: World, workload: Workload): Fault[] {
+  if (!isWorkload(workload.ref) && workload.pods.length === 0) return [];
+  const found = troubledSample(world, workload).flatMap((pod) =>
+    podAnalyzers.flatMap((analyze) => guarded(world, workload.ref, () => analyze(pod, workload, world))),
+  );
+  for (const analyze of workloadAnalyzers)
+    found.push(...guarded(world, workload.ref, () => analyze(workload, world, found)));
+  return found;
+}
+
+function refine(world: World, fault: Fault): Fault {
+  return refiners.reduce(
+    (current, refiner) => guarded(world, fault.object, () => [refiner(current, world)])[0] ?? current,
+    fault,
+  );
+}
+
+/** A malformed object costs one analyzer's answer, and shows as a gap. */
+export function guarded<T>(world: World, ref: Ref, analyze: () => T[]): T[] {
+  try {
+    return analyze();
+  } catch (error) {
+    world.doubt(unknown('failed', `${describeRef(ref)} could not be fully examined: ${messageOf(error)}`));
+    return [];
+  }
+}
+
+/** Twenty pods with one fault are one fault, told by the pod that shows it best. */
+function merge(faults: Fault[]): Fault[] {
+  return [...groupBy(faults, faultKey).values()].map((group) => {
+    const rank = (fault: Fault): number =>
+      severities.indexOf(fault.severity) * 3 + ['high', 'medium', 'low'].indexOf(fault.confidence);
+    const best = group.toSorted((a, b) => rank(a) - rank(b))[0] as Fault;
+    const pods = compact<Pod>(group.map(({ site }) => site?.pod));
+    return { ...best, since: earliest(group.map(({ since }) => since)), site: best.site && { ...best.site, pods } };
+  });
+}

@@ -1,0 +1,160 @@
+import type { Alert } from '../domain/alerts.ts';
+import { builtIn } from '../domain/kinds.ts';
+import type { BuiltIn, KubeObject, Objects, Ref } from '../domain/objects.ts';
+import { type Answer, type GetQuery, type ListQuery, type Query, queryKey, widerLists } from '../domain/queries.ts';
+import { absent, present, type Read, type Unknown, unknown } from '../domain/reads.ts';
+import { ListIndex } from './list-index.ts';
+
+type Filter = Pick<ListQuery, 'labels' | 'fields'>;
+
+/** A read that an analyzer asked for and could not have. */
+export interface Blindspot {
+  query?: Query;
+  read: Unknown;
+  /** Without it, "nothing is wrong" cannot be said. */
+  essential: boolean;
+}
+
+const notYet = unknown('over-budget', 'The investigation reached its limit before everything was read.');
+
+/**
+ * What has been read so far. Analyzers ask it for anything, synchronously. What it does not hold yet is `unknown`
+ * and becomes a need; the collector fetches the needs in parallel and runs the analyzers again.
+ */
+export class World {
+  readonly now: number;
+  /** The firing alerts that are being investigated. */
+  readonly alerts: readonly Alert[];
+  readonly #reads = new Map<string, Read<unknown>>();
+  readonly #lists = new Map<string, ListIndex>();
+  readonly #blindspots = new Map<string, Blindspot>();
+  readonly #settled = new Map<string, unknown>();
+  #tentative = new Map<string, unknown>();
+  #needs = new Map<string, Blindspot & { query: Query }>();
+  #misses = 0;
+  #optional = false;
+
+  constructor(now: number, alerts: readonly Alert[] = []) {
+    this.now = now;
+    this.alerts = alerts;
+  }
+
+  read<Q extends Query>(query: Q): Read<Answer<Q>> {
+    const read = this.peek(query);
+    if (read.state === 'unknown' && read !== notYet) this.#note(this.#blindspots, queryKey(query), { query, read });
+    return read;
+  }
+
+  /** Like `read`, but a failure is no gap: for one of several ways to learn the same thing. */
+  peek<Q extends Query>(query: Q): Read<Answer<Q>> {
+    const key = queryKey(query);
+    const own = this.#reads.get(key);
+    const read = own && own.state !== 'unknown' ? own : (this.#fromWiderList(query) ?? own);
+    if (read) return read as Read<Answer<Q>>;
+    this.#misses += 1;
+    this.#note(this.#needs, key, { query, read: notYet });
+    return notYet;
+  }
+
+  get<K extends BuiltIn>(kind: K, namespace: string, name: string): Read<Objects[K]> {
+    const { group, namespaced } = builtIn[kind];
+    return this.find({ group, kind, namespace: namespaced ? namespace : '', name }) as Read<Objects[K]>;
+  }
+
+  /** An object of any kind, custom resources included. */
+  find({ group, kind, namespace, name }: Ref): Read<KubeObject> {
+    return name ? this.read({ type: 'get', group, kind, namespace, name }) : absent;
+  }
+
+  /** Sorted by namespace and name; do not modify it. An empty namespace means all. */
+  list<K extends BuiltIn>(kind: K, namespace = '', filter: Filter = {}): Read<Objects[K][]> {
+    const { group, namespaced } = builtIn[kind];
+    return this.read({ type: 'list', group, kind, namespace: namespaced ? namespace : '', ...filter }) as Read<
+      Objects[K][]
+    >;
+  }
+
+  /** Whether the answer is still to come. It lets an analyzer put off a costly fallback for a round. */
+  isPending(query: Query): boolean {
+    return this.peek(query) === notYet;
+  }
+
+  /** Reads made inside only add detail: one that fails is a gap, but does not stop a healthy subject being called so. */
+  optional<T>(look: () => T): T {
+    const outer = this.#optional;
+    this.#optional = true;
+    try {
+      return look();
+    } finally {
+      this.#optional = outer;
+    }
+  }
+
+  /** Computes once. A result that lacked a read is computed again in the next round. */
+  memo<T>(key: string, compute: () => T): T {
+    if (this.#settled.has(key)) return this.#settled.get(key) as T;
+    if (this.#tentative.has(key)) {
+      this.#misses += 1;
+      return this.#tentative.get(key) as T;
+    }
+    const misses = this.#misses;
+    const value = compute();
+    (this.#misses === misses ? this.#settled : this.#tentative).set(key, value);
+    return value;
+  }
+
+  /** Records something that could not be established, though no single read failed. It appears as a gap. */
+  doubt(read: Unknown): void {
+    this.#note(this.#blindspots, read.reason, { read });
+  }
+
+  /** For the collector: starts a round. */
+  reset(): void {
+    this.#needs = new Map();
+    this.#tentative = new Map();
+  }
+
+  /** For the collector: what this round asked for in vain. */
+  needs(): Query[] {
+    return [...this.#needs.values()].map(({ query }) => query);
+  }
+
+  /** For the collector. */
+  has(query: Query): boolean {
+    return this.#reads.has(queryKey(query));
+  }
+
+  /** For the collector. */
+  supply(query: Query, read: Read<unknown>): void {
+    const key = queryKey(query);
+    const index =
+      query.type === 'list' && read.state === 'present' ? new ListIndex(read.value as KubeObject[]) : undefined;
+    if (index) this.#lists.set(key, index);
+    this.#reads.set(key, index ? present(index.items) : read);
+  }
+
+  blindspots(): Blindspot[] {
+    return [...this.#blindspots.values(), ...this.#needs.values()];
+  }
+
+  #note<T extends Omit<Blindspot, 'essential'>>(notes: Map<string, T & Blindspot>, key: string, spot: T): void {
+    notes.set(key, { ...spot, essential: !this.#optional || notes.get(key)?.essential === true });
+  }
+
+  #fromWiderList(query: Query): Read<unknown> | undefined {
+    if (query.type !== 'get' && query.type !== 'list') return undefined;
+    for (const wider of widerLists(query)) {
+      const key = queryKey(wider);
+      if (this.#reads.get(key)?.state === 'absent') return absent;
+      const index = this.#lists.get(key);
+      if (index) return narrow(index, query);
+    }
+    return undefined;
+  }
+}
+
+function narrow(index: ListIndex, query: GetQuery | ListQuery): Read<unknown> {
+  if (query.type === 'list') return present(index.list(query));
+  const object = index.get(query.namespace, query.name);
+  return object ? present(object) : absent;
+}

@@ -1,0 +1,119 @@
+import { messageOf } from '../domain/errors.ts';
+import type { LogDigest, LogLine } from '../domain/logs.ts';
+import type { ClusterSource, Outage, OutsideCall, ReadContext } from '../domain/ports.ts';
+import { type Answer, type LogsQuery, type Query, queryKey } from '../domain/queries.ts';
+import { mapRead, type Read, unknown } from '../domain/reads.ts';
+import type { RecordedRead, Recording } from '../domain/recording.ts';
+import type { Request } from '../domain/request.ts';
+import { createLogReducer } from './logs/reducer.ts';
+import { createRedactor, type Redactor } from './redact/redactor.ts';
+
+export interface GateOptions {
+  cluster: ClusterSource;
+  /** The operator's own secret patterns. */
+  redact?: readonly RegExp[];
+  signal?: AbortSignal;
+  /** Keep what was read, for `recording()`. */
+  record?: boolean;
+  onCall?: (call: OutsideCall) => void;
+}
+
+interface RecordedLog {
+  lines: LogLine[];
+  cut?: string;
+}
+
+/** The one way from the outside into an investigation. Whatever it returns is redacted and reduced. */
+export class Gate {
+  readonly cluster: Pick<ClusterSource, 'name' | 'live'>;
+  /** The investigation's time, fixed at its start. */
+  readonly now: number;
+  readonly redactor: Redactor;
+  calls = 0;
+  readonly #source: ClusterSource;
+  readonly #context: ReadContext;
+  readonly #reads = new Map<string, Promise<Read<unknown>>>();
+  readonly #recorded: RecordedRead[] | undefined;
+  #answered = false;
+
+  constructor({ cluster, redact, signal, record, onCall }: GateOptions) {
+    this.cluster = { name: cluster.name, live: cluster.live };
+    this.now = cluster.now();
+    this.redactor = createRedactor(redact);
+    this.#source = cluster;
+    this.#recorded = record ? [] : undefined;
+    this.#context = {
+      signal: signal ?? new AbortController().signal,
+      onCall: (call) => {
+        this.calls += 1;
+        onCall?.(call);
+      },
+    };
+  }
+
+  /** Never throws. The same query is read once. */
+  read<Q extends Query>(query: Q): Promise<Read<Answer<Q>>> {
+    const key = queryKey(query);
+    const read = this.#reads.get(key) ?? this.#settle(query);
+    this.#reads.set(key, read);
+    return read as Promise<Read<Answer<Q>>>;
+  }
+
+  /** Set when the cluster could not be reached, and so answered nothing at all. */
+  outage(): Outage | undefined {
+    const outage = this.#answered ? undefined : this.#source.outage();
+    return outage && { message: this.redactor.text(outage.message) };
+  }
+
+  recording(request: Request): Recording {
+    // A secret that one read revealed may stand bare in an earlier one, so logs and events are redacted once more.
+    const reads = (this.#recorded ?? []).map((entry) => {
+      const prose = entry.query.type === 'logs' || ('kind' in entry.query && entry.query.kind === 'Event');
+      return prose ? ({ query: entry.query, read: this.redactor.value(entry.read) } as RecordedRead) : entry;
+    });
+    return {
+      format: 'lookout-recording',
+      version: 1,
+      at: new Date(this.now).toISOString(),
+      cluster: this.cluster.name,
+      request: this.redactor.value(request),
+      reads,
+    };
+  }
+
+  async #settle(query: Query): Promise<Read<unknown>> {
+    const log: RecordedLog = { lines: [] };
+    const raw = await this.#fetch(query, log).catch((error: unknown) => unknown('failed', messageOf(error)));
+    const read = raw.state === 'unknown' ? unknown(raw.obstacle, this.redactor.text(raw.reason)) : raw;
+    if (read.state !== 'unknown' || read.obstacle === 'forbidden') this.#answered = true;
+    this.#recorded?.push({ query, read: query.type === 'logs' ? mapRead(read, () => log) : read } as RecordedRead);
+    return read;
+  }
+
+  async #fetch(query: Query, log: RecordedLog): Promise<Read<unknown>> {
+    switch (query.type) {
+      case 'get':
+        return mapRead(await this.#source.get(query, this.#context), (object) => this.redactor.object(object));
+      case 'list':
+        return this.#source.list(query, (object) => this.redactor.object(object), this.#context);
+      case 'logs':
+        return this.#logs(query, log);
+      case 'kinds':
+        return this.#source.kinds(this.#context);
+    }
+  }
+
+  async #logs(query: LogsQuery, log: RecordedLog): Promise<Read<LogDigest>> {
+    const redact = this.redactor.lines();
+    const reducer = createLogReducer();
+    const onLine = (raw: LogLine): void => {
+      const line = { at: raw.at, text: redact(raw.text) };
+      reducer.add(line);
+      if (this.#recorded) log.lines.push(line);
+    };
+    return mapRead(await this.#source.logs(query, onLine, this.#context), ({ cut }) => {
+      log.cut = cut;
+      return reducer.finish(cut);
+    });
+  }
+}

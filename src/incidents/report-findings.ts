@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import type { Diagnosis } from '../diagnose/diagnose.ts';
+import { faultKey } from '../diagnose/examine.ts';
+import type { Blame, Fault } from '../diagnose/fault.ts';
+import { MINUTE, stamp } from '../diagnose/time.ts';
+import type { Ref } from '../domain/objects.ts';
+import type { Change, Finding, PathStep, Remedy, ReportObject } from '../domain/report.ts';
+import { clip, duration } from '../domain/text.ts';
+import type { EvidenceBook } from '../evidence/book.ts';
+
+const MAX_AFFECTED = 100;
+
+export function toFinding(
+  { fault, severity, chain, affected, change }: Diagnosis,
+  cluster: string,
+  book: EvidenceBook,
+): Finding {
+  const place = ({ namespace, group, kind, name }: Ref): ReportObject => ({ cluster, namespace, group, kind, name });
+  const evidence = book.cite(fault.evidence);
+  const blamed = change ? toChange(change, fault, place(change.object), book) : null;
+  const steps = chain.steps.map(
+    (step): PathStep => ({
+      object: place(step.fault.object),
+      link: step.lead.link,
+      evidence: book.cite(step.lead.evidence ?? step.fault.evidence.slice(0, 2)),
+    }),
+  );
+  return {
+    fingerprint: createHash('sha256')
+      .update(`${cluster} ${faultKey(fault)}`)
+      .digest('hex')
+      .slice(0, 16),
+    severity,
+    cause: fault.cause,
+    confidence: fault.confidence,
+    origin: 'analyzer',
+    object: place(fault.object),
+    affected: affected.slice(0, MAX_AFFECTED).map(({ object, symptom }) => ({ ...place(object), symptom })),
+    path: [...steps, { object: place(fault.object), link: fault.symptom, evidence }],
+    title: fault.title,
+    explanation: fault.explanation,
+    change: blamed,
+    evidence: [...new Set([...evidence, ...(blamed?.evidence ?? [])])],
+    remedy: change ? undoing(change, fault.remedy) : fault.remedy,
+  };
+}
+
+function toChange(blame: Blame, { since }: Fault, object: ReportObject, book: EvidenceBook): Change {
+  const delay = since === undefined ? undefined : since - blame.at;
+  const onset =
+    delay === undefined || delay < -MINUTE ? 'Follows' : delay < 5000 ? 'Began with' : `Began ${duration(delay)} after`;
+  return {
+    at: stamp(blame.at),
+    object,
+    via: blame.via,
+    revision: blame.revision ?? null,
+    author: blame.author ?? null,
+    fields: blame.fields,
+    summary: `${onset} ${blame.label} (${stamp(blame.at)}${blame.author ? `, by ${blame.author}` : ''})`,
+    evidence: book.cite(blame.evidence),
+  };
+}
+
+/** Taking back a known change is the quickest and safest fix, so it comes first. */
+function undoing({ fields, label, undo }: Blame, remedy: Remedy): Remedy {
+  const [field] = fields;
+  const name = field?.path.replace(/^.*(ontainers\[[^\]]+\]|template\.spec|^spec)\./, '');
+  const simple = fields.length === 1 && field?.from && field.from.length <= 80 && !field.from.includes('[redacted');
+  if (!simple && !undo) return remedy;
+  const step = simple ? `Restore ${name} to ${clip(field.from ?? '')}` : `Undo ${label}`;
+  return { summary: `${step}. If the change was meant: ${remedy.summary}`, commands: undo ? [undo] : remedy.commands };
+}

@@ -1,0 +1,25 @@
+import { uniqueBy } from '../diagnose/collections.ts';
+import type { Blindspot } from '../diagnose/world.ts';
+import type { Gap } from '../domain/report.ts';
+import { compareText, listOf } from '../domain/text.ts';
+
+const MAX_GAPS = 20;
+
+/** One gap for each reason. Kinds that a file leaves out share one. */
+export function gapsOf(blindspots: readonly Blindspot[]): Gap[] {
+  const leftOut = new Set<string>();
+  const gaps: Gap[] = [];
+  for (const { query, read } of blindspots) {
+    if (read.obstacle === 'left-out' && query && 'kind' in query) leftOut.add(query.kind);
+    else gaps.push({ source: 'kubernetes', reason: read.reason });
+  }
+  const distinct = uniqueBy(gaps, ({ reason }) => reason).sort((a, b) => compareText(a.reason, b.reason));
+  const more = distinct.length - MAX_GAPS;
+  return [
+    ...distinct.slice(0, MAX_GAPS),
+    ...(more > 0 ? [{ source: 'kubernetes', reason: `${more} more reads gave no answer.` }] : []),
+    ...(leftOut.size
+      ? [{ source: 'kubernetes', reason: `Not in the input, so not checked: ${listOf([...leftOut].sort(), 30)}.` }]
+      : []),
+  ];
+}
