@@ -41,6 +41,7 @@ function createProgram(): Command {
   command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", sourceFlags()).action(
     async (flags) => {
       await (await import('./serve.ts')).serve(flags);
+      exit(exitCodes.ran);
     },
   );
 
