@@ -1,4 +1,13 @@
-import { holdsSecret, looksRandom, NAME_HINT, namesSecret, type Secrecy, schemeLength, secrecyOf } from './names.ts';
+import {
+  holdsSecret,
+  looksRandom,
+  NAME_HINT,
+  NAME_HINTS,
+  namesSecret,
+  type Secrecy,
+  schemeLength,
+  secrecyOf,
+} from './names.ts';
 import { type Finder, matchAt, runStart, type Span, spanOf } from './spans.ts';
 
 /** A secret name in a text. `indent` is its column when only spaces or a list dash come before it. */
@@ -20,13 +29,15 @@ const REFERENCE = /(?:\$\([^()\n]{1,200}\)|\$\{[^{}\n]{1,200}\}|\$?\{\{[^\n]{0,2
 /** A quote ends a bare value unless a letter follows it; an escaped quote or line break always does. */
 const WORD = /(?:[^\s"'\\]|["'](?=\w)|\\(?![\\"'nr]|u00))+/y;
 const LINE = /(?:[^\r\n"\\]|"(?=\w)|\\(?![\\"'nr]))+/y;
+const COOKIE = /[\w.-]{1,80}=/y;
+const WINDOW = 256;
 const NEXT_FIELD = /[&;,](?=[\w.-]{1,40}(?: \w{1,20})?[=:])|<\//;
 const PROSE =
   /^(?:not?|is|was|has|must|should|cannot|can't|could|does|unable|failed|failure|error|invalid|expired|missing|required|empty|unset|unknown|unexpected|unauthorized|forbidden|denied|incorrect|wrong|bad|malformed|mismatch|revoked|parameter|unbound|timeout|timed|dial|open|context|permission|connection|too|field|found|ok|set|EOF)[.,:;!]?$/i;
 
 /** Values given to secret names: in config files, flags, headers, query strings, JSON and printed maps. */
 export const assignments: Finder = {
-  hint: NAME_HINT,
+  hints: NAME_HINTS,
   find(text) {
     const spans: Span[] = [];
     NAME_TAIL.lastIndex = 0;
@@ -92,7 +103,7 @@ function assigned(text: string, name: Name, at: number, sign: string): Span[] {
     if (below) return kept(name, below);
   }
   // `password= user=app` has an empty value, and `/etc/token: denied` names a file.
-  if (/^= +$/.test(sign) && name.indent === undefined) return [];
+  if (/^= +$/.test(sign) && (name.indent === undefined || matchAt(/\w{1,40}=\w/y, text, at))) return [];
   if (isColon && /\/[\w.-]*\/$|^\/$|:\/\/$| \/$/.test(name.before)) return [];
   if (
     matchAt(REFERENCE, text, at) ||
@@ -102,7 +113,7 @@ function assigned(text: string, name: Name, at: number, sign: string): Span[] {
   if (name.before.endsWith('${') && matchAt(/[?+]|-?\}/y, text, at)) return [];
   const value = bareValue(text, name, name.before.endsWith('${') && text[at] === '-' ? at + 1 : at, sign);
   if (!value || (isColon && isProse(text, name, value, sign))) return [];
-  return kept(name, value);
+  return keptWhole(text, name, value);
 }
 
 function quotedValues(text: string, name: Name, from: number, isList: boolean): Span[] {
@@ -127,18 +138,17 @@ function bareValue(text: string, name: Name, from: number, sign: string): Span |
   const scheme = schemeLength(text.slice(at, at + 40));
   if (matchAt(REFERENCE, text, at + scheme)) return undefined;
   const fillsLine = name.indent !== undefined && !name.text.startsWith('-') && sign.endsWith(' ');
-  if (fillsLine || (name.secrecy === 'cookie' && sign.includes(':') && !isListed)) {
+  if (fillsLine || (name.secrecy === 'cookie' && sign.includes(':') && !isListed && matchAt(COOKIE, text, at))) {
     const line = matchAt(LINE, text, at) ?? '';
     return spanOf(text, at, at + line.slice(0, `${line} #`.indexOf(' #')).trimEnd().length);
   }
   if (isListed && name.secrecy === 'cookie')
     return spanOf(text, at, at + (matchAt(/[^\]\n]{0,4096}/y, text, at)?.length ?? 0));
-  // The window bounds the work for each name; only a value that fills it is followed further.
-  const window = text.slice(at + scheme, at + scheme + 256);
+  // The window bounds the work for each name; `keptWhole` follows a secret that fills it.
+  const window = text.slice(at + scheme, at + scheme + WINDOW);
   let word = matchAt(WORD, window, 0) ?? '';
   const next = word.search(/[?&]$/.test(name.before) ? /&/ : NEXT_FIELD);
   if (next >= 0) word = word.slice(0, next);
-  else if (word.length >= 250 && holdsSecret(name.secrecy, word)) word = matchAt(WORD, text, at + scheme) ?? word;
   const end = runStart(word, word.length, /[,;)\]}]/, word.startsWith('[redacted-') ? word.indexOf(']') + 1 : 0);
   const isWholeLine = name.indent !== undefined && sign === '=' && word.at(-1) !== ';' && next < 0;
   return spanOf(text, at, at + scheme + (isWholeLine ? word.length : end));
@@ -146,7 +156,7 @@ function bareValue(text: string, name: Name, from: number, sign: string): Span |
 
 /** A YAML block scalar, or a plain value on the line below its name. */
 function indentedValue(text: string, at: number, indent: number): Span | undefined {
-  const header = matchAt(/(?:[|>][+\d-]{0,2})?[ \t]{0,40}\r?\n/y, text, at);
+  const header = matchAt(/(?:[|>][+\d-]{0,2})?[ \t]{0,40}\r?(?:\n|$)/y, text, at);
   if (!header) return undefined;
   let [start, end] = [0, 0];
   for (let position = at + header.length; position < text.length; ) {
@@ -184,7 +194,7 @@ function spaced(text: string, name: Name): Span[] {
     /^(?:flag|option|or|and|to)$/.test(value.secret)
   )
     return [];
-  if (isFlag || isDirective) return kept(name, value);
+  if (isFlag || isDirective) return isQuoted ? kept(name, value) : keptWhole(text, name, value);
   return /[\d_!@#$%]/.test(value.secret) && matchAt(/["']?;?[ \t\r]{0,9}(?:\n|$)/y, text, value.end) !== undefined
     ? kept(name, value)
     : [];
@@ -194,14 +204,24 @@ function spaced(text: string, name: Name): Span[] {
 function isProse(text: string, name: Name, value: Span, sign: string): boolean {
   const words = value.secret.slice(0, 200).split(' ');
   const [first = ''] = words;
+  if (name.secrecy === 'cookie' && first.includes('=')) return false;
   if (schemeLength(value.secret) > 0) return PROSE.test(words[1] ?? '');
-  if (words.some((word) => PROSE.test(word)) || /^[a-z]+\d{0,3}:$/i.test(first)) return true;
+  const isPhrase = /^(?:open|dial) /.test(value.secret) && name.indent !== undefined && !/[/:]/.test(value.secret);
+  if ((!isPhrase && words.some((word) => PROSE.test(word))) || /^[a-z]+\d{0,3}:$/i.test(first)) return true;
   if (namesSecret(name.text, value.secret) && (name.indent === undefined || name.text !== 'secret'))
     return !name.text.includes('_');
   if (name.indent !== undefined || !sign.endsWith(' ')) return false;
   if (!/^[A-Za-z][a-z]{0,19}(?:[-/][a-z]+)*\.?$/.test(first)) return !looksRandom(first) && /^[([]/.test(first);
   const endsField = matchAt(/[,;}\])"']|\s{0,9}$|\r?\n| [\w.-]{1,40}[:=]/y, text, value.end) !== undefined;
   return !endsField || (name.secrecy !== 'password' && /^[a-z]+$/i.test(name.text));
+}
+
+function keptWhole(text: string, name: Name, value: Span): Span[] {
+  return kept(name, value).map((span) =>
+    span.secret.length < WINDOW - 1
+      ? span
+      : spanOf(text, span.start, span.end + (matchAt(WORD, text, span.end)?.length ?? 0)),
+  );
 }
 
 function kept(name: Name, value: Span): Span[] {

@@ -1,15 +1,13 @@
 import { assignments } from './assignments.ts';
+import { createHintSearch } from './hints.ts';
 import { secretManifests } from './manifests.ts';
 import { privateKeys } from './pem.ts';
 import type { Span } from './spans.ts';
 import { urls } from './urls.ts';
 import { vendors } from './vendors.ts';
 
-const FINDERS = [assignments, urls, privateKeys, secretManifests, ...vendors].map(({ hint, find }) => ({
-  hint: new RegExp(hint, 'i'),
-  find,
-}));
-const ANY_HINT = new RegExp([...new Set(FINDERS.map(({ hint }) => hint.source))].join('|'), 'i');
+const FINDERS = [assignments, urls, privateKeys, secretManifests, ...vendors];
+const hintsIn = createHintSearch(FINDERS.map(({ hints }) => hints));
 
 const ESCAPE = /\\(?:u00[2-7][\da-fA-F]|["'\\/nrt])|%[02-7][\da-fA-F]|&(?:quot|amp|#34|#39);/g;
 const NAMED: Record<string, string> = {
@@ -26,12 +24,16 @@ const MAX_LAYERS = 12;
 
 /** The one cheap test that most text fails. */
 export function mayHoldSecret(text: string): boolean {
-  return ANY_HINT.test(text);
+  return hintsIn(text) !== 0;
 }
 
 /** What the built-in rules find in the text and under each layer of its escaping. Spans may overlap or be empty. */
 export function findSecrets(text: string, layer = 0): Span[] {
-  const spans = FINDERS.flatMap(({ hint, find }) => (hint.test(text) ? find(text) : []));
+  const hints = hintsIn(text);
+  let spans: Span[] = [];
+  FINDERS.forEach(({ find }, index) => {
+    if (hints & (1 << index)) spans = spans.concat(find(text));
+  });
   if (layer === MAX_LAYERS || text.search(ESCAPE) < 0) return spans;
   const { decoded, origin } = decode(text);
   const inner = findSecrets(decoded, layer + 1);

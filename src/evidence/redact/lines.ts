@@ -1,6 +1,5 @@
 import { awaitsValue } from './assignments.ts';
-import { findSecrets } from './find.ts';
-import { NAME_HINT } from './names.ts';
+import { findSecrets, mayHoldSecret } from './find.ts';
 import { followPrivateKeys } from './pem.ts';
 import type { Scrubber } from './scrubber.ts';
 import { type Span, spanOf } from './spans.ts';
@@ -22,7 +21,7 @@ export function redactLines(scrubber: Scrubber): (line: string) => string {
 }
 
 function opens(line: string): boolean {
-  return line.length <= MAX_OPENING && NAME_HINT.test(line.slice(-48)) && awaitsValue(line);
+  return line.length <= MAX_OPENING && mayHoldSecret(line.slice(-40)) && awaitsValue(line);
 }
 
 function indentOf(line: string): number {

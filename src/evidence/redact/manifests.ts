@@ -5,7 +5,7 @@ const JSON_VALUE = /"(?:[^"\\]|\\.)*"\s*(?::\s*"((?:[^"\\]|\\.)*)")?/dg;
 
 /** The data of Secret manifests quoted in a text, whatever its keys are called. */
 export const secretManifests: Finder = {
-  hint: /secret/,
+  hints: ['secret'],
   find(text) {
     if (!/kind["']?: ?["']?Secret\b/.test(text)) return [];
     let offset = 0;

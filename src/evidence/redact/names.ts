@@ -8,7 +8,9 @@
 export type Secrecy = 'password' | 'token' | 'header' | 'cookie' | 'maybe';
 
 /** Every secret name holds one of these. */
-export const NAME_HINT = /pass|pwd|[_.-]pw|secret|token|key|cred|auth|cookie|salt|pepper|jwt|session|signature/i;
+export const NAME_HINTS =
+  'pass pwd _pw .pw -pw bindpw rootpw secret token key cred auth cookie salt pepper jwt session signature'.split(' ');
+export const NAME_HINT = new RegExp(NAME_HINTS.join('|').replace('.', '\\.'), 'i');
 
 function anyOf(words: string): RegExp {
   return new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`);
@@ -100,6 +102,7 @@ export function holdsSecret(secrecy: Secrecy, value: string): boolean {
     return false;
   }
   if (secrecy === 'maybe') return looksRandom(value);
+  if (secrecy === 'token' && /^\W{1,3}$/.test(value)) return false;
   return secrecy === 'password' || !/^\d{1,5}$/.test(value);
 }
 

@@ -10,7 +10,7 @@ const MAX_LINES = 400;
 
 /** Private keys. The BEGIN and END lines stay, so that a reader knows what was there. */
 export const privateKeys: Finder = {
-  hint: new RegExp(`private.{1,3}key|${ENCODED.source}`),
+  hints: ['private', ...ENCODED.source.split('|')],
   find: (text) => [...blocks(text), ...encodedBlocks(text)],
 };
 

@@ -5,9 +5,9 @@ export interface Span {
   secret: string;
 }
 
-/** Looks for one family of secrets. `find` runs only on text that `hint` matches, in any letter case. */
+/** Looks for one family of secrets. `find` runs only on text with one of `hints`, in any letter case. */
 export interface Finder {
-  hint: RegExp;
+  hints: readonly string[];
   find(text: string): Span[];
 }
 

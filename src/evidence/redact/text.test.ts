@@ -50,6 +50,10 @@ describe('text', () => {
     },
   );
 
+  it.each(['token=§ next', '--password § next', 'Cookie: §'])('hides all of a long secret in %s', (template) => {
+    expect(redact(fill(template, `id=${filler(5000)}`))).toBe(fill(template, HIDDEN));
+  });
+
   it('hides the data of a quoted Secret manifest', () => {
     const yaml = 'data:\n  a: §\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  b: open';
     const json = '{"data":{"a":"§","b":""},"kind":"Secret"}';

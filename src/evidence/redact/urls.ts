@@ -4,11 +4,11 @@ import { type Finder, runStart, type Span, spanOf, spansOf } from './spans.ts';
 const URL_REST = /:\/\/((?:[^\s"`:]|:(?!\/\/)){1,2048})/g;
 const DIGEST = /^@sha(?:256|512):/;
 const SCHEMELESS =
-  /(?<![^\s"'=])[\w.-]{1,64}:(?!\/\/)([^\s"']{1,200})@(?!sha\d)[\w.-]{1,253}:\d{2,5}\b|:oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,200})@/dg;
+  /(?<![^\s"'=])(?!jdbc:)[\w.-]{1,64}:(?!\/\/)([^\s"'=]{1,200})@(?!sha\d)[\w.-]{1,253}:\d{2,5}\b|:oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,200})@/dg;
 
 /** Passwords in URLs and DSNs, also when nobody escaped the `@`, `:` or `/` in them. */
 export const urls: Finder = {
-  hint: /@|%40|%2540/,
+  hints: ['@', '%40', '%2540'],
   find: (text) =>
     [...inUrls(text), ...inGoDsns(text), ...spansOf(SCHEMELESS, text)].filter(({ secret }) =>
       holdsSecret('password', secret),
@@ -52,7 +52,7 @@ function endOfPassword(rest: string, from: number): number {
 function inGoDsns(text: string): Span[] {
   let floor = 0;
   return Array.from(text.matchAll(/@(?:tcp[46]?|unix|cloudsql)\(/g)).flatMap(({ index }) => {
-    const start = runStart(text, index, /[^\s"']/, Math.max(floor, index - 256));
+    const start = runStart(text, index, /[^\s"]/, Math.max(floor, index - 256));
     floor = index;
     const user = /^(?:[^:]*:\/\/)?[^:]*:(?!\/\/)/.exec(text.slice(start, index))?.[0];
     return user ? [spanOf(text, start + user.length, index)] : [];

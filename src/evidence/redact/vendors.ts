@@ -19,18 +19,24 @@ const TOKENS = [
   /eyJhdXRocyI6[\w+/=]{16,}/,
 ];
 
-function finder(hint: RegExp, pattern: RegExp): Finder {
+function finder(hints: string, pattern: RegExp): Finder {
   const global = new RegExp(pattern, `${pattern.flags}dg`);
-  return { hint, find: (text) => spansOf(global, text).filter(({ secret }) => holdsSecret('password', secret)) };
+  return {
+    hints: hints.split(/\s+/),
+    find: (text) => spansOf(global, text).filter(({ secret }) => holdsSecret('password', secret)),
+  };
 }
 
 const ARGUMENT = String.raw`(?:"([^"\n]{1,256})"|'([^'\n]{1,256})'|([^\s"'\\-][^\s"'\\]*))`;
 /** Between two arguments, in a shell line or a printed list. */
-const GAP = String.raw`(?:["'], ?| +)`;
+const GAP = `(?:["'], ?| +)`;
 
 /** A short flag means a password only after certain programs. */
-function flagOf(program: RegExp, flag: string, value = ARGUMENT): Finder {
-  return finder(program, new RegExp(String.raw`(?:${program.source})\b[^\n|;&]{0,300}?[ "']${flag}${value}`));
+function flagOf(programs: string, flag: string, value = ARGUMENT): Finder {
+  return finder(
+    programs,
+    new RegExp(String.raw`(?:${programs.replaceAll(' ', '|')})\b[^\n|;&]{0,300}?[ "']${flag}${value}`),
+  );
 }
 
 const VALUE_FIRST =
@@ -39,37 +45,43 @@ const VALUE_FIRST =
 /** Secrets known by their own shape, or by the program that they are given to. */
 export const vendors: Finder[] = [
   finder(
-    /akia|asia|abia|acca|gh[pousr]_|_pat_|gl(?:pat|dt|rt|ptt|cbt|oas|agent)-|glsa_|glc_|xox|xapp|k_live|k_test|whsec|aiza|ya29|gocspx|\bsk-|npm_|pypi-|hf_|hv[sbr]\.|sg\.|_v1_|shp|dapi|nrak|key-|atatt|sntry|lin_api|eyj/,
+    `akia asia abia acca ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat gldt glrt glptt glcbt gloas glagent glsa_ glc_ xox xapp k_live
+    k_test whsec aiza ya29 gocspx sk- npm_ pypi- hf_ hvs. hvb. hvr. sg. _v1_ shpat shpss shpca dapi nrak key- atatt sntry
+    lin_api eyj`,
     new RegExp(`(?<![\\w-])(?:${TOKENS.map((token) => token.source).join('|')})`),
   ),
-  finder(/token|kubeadm/, /(?<![\w.-])(?=[a-z]{0,5}\d|[a-z]{6}\.[a-z]{0,15}\d)[a-z\d]{6}\.[a-z\d]{16}(?![\w.-])/),
-  finder(/bearer/, /\bbearer +(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{24})([\w.~+/-]{8,}=*)/i),
+  finder('token kubeadm', /(?<![\w.-])(?=[a-z]{0,5}\d|[a-z]{6}\.[a-z]{0,15}\d)[a-z\d]{6}\.[a-z\d]{16}(?![\w.-])/),
+  finder('bearer', /\bbearer +(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{24})([\w.~+/-]{8,}=*)/i),
   finder(
-    /basic /,
+    'basic',
     /\bBasic (?=[A-Za-z\d+/]{1,60}[A-Z\d][a-z]{0,9}[A-Z\d=])((?:[A-Za-z\d+/]{4}){2,256}(?:[A-Za-z\d+/]{2,3}==?)?)(?![\w=])/,
   ),
-  finder(/auth/, /(?:"auth" ?: ?"|\b_auth ?= ?"?)((?=[\w+/]{0,60}[A-Z])[A-Za-z\d+/]{8,}=*)/),
-  finder(/hook/, /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]{16,})/),
+  finder('auth', /(?:"auth" ?: ?"|\b_auth ?= ?"?)((?=[\w+/]{0,60}[A-Z])[A-Za-z\d+/]{8,}=*)/),
+  finder('hook', /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]{16,})/),
   finder(
-    /hook/,
+    'hook',
     /\/api\/(?:v\d+\/)?webhooks\/\d+\/([\w-]{16,})|\/(?:webhookb2|webhook(?=\/[\w-]{36}@))\/([\w@/-]{30,})/,
   ),
-  finder(/hook/, /\/(?:web)?hooks\/(?=[a-zA-Z]{0,25}\d)([A-Za-z\d]{24,})/),
-  finder(/\/bot/, /\/bot(\d{6,12}:[\w-]{30,})/),
-  finder(/sig=|key=|code=/, /[?&;]sig=([\w%+/=-]{8,})|[?&](?:key|code)=(?=[\w-]{0,40}\d)([\w%=-]{20,})/),
+  finder('hook', /\/(?:web)?hooks\/(?=[a-zA-Z]{0,25}\d)([A-Za-z\d]{24,})/),
+  finder('/bot %2fbot', /\/bot(\d{6,12}:[\w-]{30,})/),
   finder(
-    /identified |password '/,
+    'sig= sig%3d sig%253d key code= code%3d',
+    /[?&;]sig=([\w%+/=-]{8,})|[?&](?:key|code)=(?=[\w-]{0,40}\d)([\w%=-]{20,})/,
+  ),
+  finder(
+    'identified password',
     /\b(?:identified (?:with \w{1,40} )?by|(?:with|encrypted|login) password) '([^'\n]{1,256})'/i,
   ),
-  finder(/login /, /\blogin \S{1,100}\s{1,20}password (\S+)/),
-  flagOf(/mysql(?:dump|admin)?|mariadb(?:-dump|-admin)?/, '-p'),
-  flagOf(/(?:redis|valkey|keydb)-cli/, `-a${GAP}`),
-  flagOf(/sshpass|mongo(?:sh|dump|restore)|(?:docker|podman|registry) login/, `-p${GAP}`),
-  flagOf(/sqlcmd/, `-P${GAP}`),
-  flagOf(/ldap(?:search|add|modify)/, `-w${GAP}`),
-  flagOf(/curl/, `(?:-u|--user|--proxy-user)(?:${GAP}|=)?["']?[^\\s:"']{0,100}:`, String.raw`([^\s"'\\]+)`),
+  finder('password', /\blogin \S{1,100}\s{1,20}password ([^\s"\\]+)/),
+  flagOf('mysql mysqldump mysqladmin mariadb', '-p'),
+  flagOf('redis-cli valkey-cli keydb-cli', `-a${GAP}`),
+  flagOf('sshpass mongosh mongodump mongorestore', `-p${GAP}`),
+  finder('login', new RegExp(String.raw`(?:docker|podman|registry) login\b[^\n|;&]{0,300}? -p +${ARGUMENT}`)),
+  flagOf('sqlcmd', `-P${GAP}`),
+  flagOf('ldapsearch ldapadd ldapmodify', `-w${GAP}`),
+  flagOf('curl', `(?:-u|--user|--proxy-user)(?:${GAP}|=)?["']?[^\\s:"']{0,100}:`, String.raw`([^\s"'\\]+)`),
   {
-    hint: /value["'\\]/,
+    hints: ['value"', "value'", 'value\\', 'value%'],
     find: (text) =>
       Array.from(text.matchAll(VALUE_FIRST)).flatMap(({ 1: value = '', 2: name = '', indices }) => {
         const [secrecy, at] = [secrecyOf(name), indices?.[1]];

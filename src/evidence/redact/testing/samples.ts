@@ -9,7 +9,7 @@ export function pem(label = 'RSA PRIVATE') {
 }
 
 /** Each § stands for a secret, and nothing else may change. */
-export const TEMPLATES = String.raw`
+export const TEMPLATES = `
 password=§
 level=info db_password=§ user=app
 export API_KEY="§"
@@ -94,7 +94,7 @@ export const TOKENS = [
   [Buffer.from(`x${pem('PRIVATE').join('\n')}`).toString('base64')],
 ].map((parts) => parts.join(''));
 
-export const READABLE = String.raw`
+export const READABLE = `
 registry.example:5000/shop/token-service:1.4@sha256:${filler(64, '0a1b2c')}
 docker-pullable://nginx:1.27@sha256:${filler(64, '0a1b2c')}
 commit ${filler(40, '9f8e7d')} uid 3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b
