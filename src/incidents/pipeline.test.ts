@@ -1,0 +1,195 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { firing, reportAlerts, resolved, testPipeline } from './testing/pipeline.ts';
+
+const until = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
+const later = { startsAt: '2026-01-01T11:00:00.000Z' };
+
+function skipAhead(ms) {
+  const now = Date.now() + ms;
+  vi.spyOn(Date, 'now').mockImplementation(() => now);
+}
+
+afterEach(() => vi.restoreAllMocks());
+
+describe('intake', () => {
+  it('groups by subject, and takes the same alerts twice as once', async () => {
+    const { pipeline, store, incidents } = await testPipeline();
+    const alerts = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' }), firing({ deployment: 'web' })];
+    const [first, second] = await Promise.all([pipeline.receive(alerts), pipeline.receive(alerts)]);
+    expect(second).toEqual(first);
+    expect((await incidents()).map(({ subject, alerts }) => [subject, alerts.length])).toEqual([
+      ['Deployment shop/web', 1],
+      ['Deployment shop/api', 2],
+    ]);
+    expect((await store.backlog()).jobs).toBe(2);
+  });
+
+  it('ignores Watchdog and InfoInhibitor', async () => {
+    const { pipeline, incidents } = await testPipeline();
+    await pipeline.receive([firing({ alertname: 'Watchdog' }), firing({ alertname: 'InfoInhibitor' })]);
+    expect(await incidents()).toEqual([]);
+  });
+
+  it('redacts before storing, and keeps apart subjects that redact alike', async () => {
+    const { pipeline, incidents } = await testPipeline({ redact: [/acme-\d+/g] });
+    await pipeline.receive([firing({ namespace: 'acme-1' }, { annotations: { summary: 'acme-1 is down' } })]);
+    await pipeline.receive([firing({ namespace: 'acme-2' })]);
+    expect(await incidents()).toHaveLength(2);
+    expect(JSON.stringify(await incidents())).not.toContain('acme-');
+  });
+
+  const [a, b] = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' })];
+  it.each([
+    ['one of two alerts resolves', [a, b, resolved(a)], ['open']],
+    ['both resolve', [a, b, resolved(a), resolved(b)], ['resolved']],
+    ['a copy of the firing alert comes late', [a, resolved(a), a], ['resolved']],
+    ['the end comes before the start', [resolved(a), a], ['resolved']],
+    ['the end comes twice', [a, resolved(a), resolved(a)], ['resolved']],
+    ['it fires anew', [a, resolved(a), { ...a, ...later }], ['open', 'resolved']],
+    ["an earlier episode's end comes late", [{ ...a, ...later }, resolved(a)], ['open']],
+    [
+      'the end has no start',
+      [
+        { ...a, ...later },
+        { ...resolved(a), endsAt: a.startsAt },
+      ],
+      ['resolved'],
+    ],
+  ])('ends in the right state when %s', async (_case, deliveries, states) => {
+    const { pipeline, incidents } = await testPipeline();
+    for (const alert of deliveries) await pipeline.receive([alert]);
+    expect((await incidents()).map(({ state }) => state)).toEqual(states);
+  });
+
+  it('believes an old episode that fires again minutes after it resolved', async () => {
+    const { pipeline, incidents } = await testPipeline();
+    await pipeline.receive([a]);
+    await pipeline.receive([resolved(a)]);
+    skipAhead(300_000);
+    await pipeline.receive([a]);
+    expect((await incidents()).map(({ state }) => state)).toEqual(['open', 'resolved']);
+  });
+});
+
+describe('investigation', () => {
+  it('reports once, again for a new alert, and then tells of the end', async () => {
+    const { pipeline, sent, store } = await testPipeline();
+    const [a, b] = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' })];
+    await pipeline.start();
+    await pipeline.receive([a]);
+    await until(() => expect(sent).toHaveLength(1));
+    await pipeline.receive([a, { ...a, ...later }]);
+    expect((await store.backlog()).jobs).toBe(0);
+    await pipeline.receive([b]);
+    await until(() => expect(sent).toHaveLength(2));
+    await pipeline.receive([resolved({ ...a, ...later }), resolved(b)]);
+    await until(() => expect(sent).toHaveLength(3));
+    expect(sent.map(({ event, incident, report }) => [event, incident.state, report.alerts.length])).toEqual([
+      ['report', 'open', 1],
+      ['report', 'open', 2],
+      ['resolved', 'resolved', 2],
+    ]);
+  });
+
+  it('still reports an alert that resolved while it waited', async () => {
+    const { pipeline, sent } = await testPipeline();
+    await pipeline.receive([firing()]);
+    await pipeline.receive([resolved(firing())]);
+    await pipeline.start();
+    await until(() => expect(sent.map(({ event }) => event)).toEqual(['report', 'resolved']));
+  });
+
+  it('picks the cluster by label, and says so when none fits', async () => {
+    const { pipeline, sent } = await testPipeline({ clusters: [{ name: 'eu' }, { name: 'us' }] });
+    await pipeline.start();
+    await pipeline.receive([firing({ cluster: 'us' }), firing({ cluster: 'asia' }), firing()]);
+    await until(() => expect(sent).toHaveLength(3));
+    const skipped = 'Deployment shop/api was not investigated. The alert';
+    expect(Object.fromEntries(sent.map(({ incident, report }) => [incident.cluster, report.summary]))).toEqual({
+      us: 'Looked at us.',
+      asia: `${skipped} names the cluster "asia"; the configured clusters are eu and us.`,
+      '': `${skipped} has no "cluster" label; the configured clusters are eu and us.`,
+    });
+  });
+
+  it('sends the alert with the reason when three attempts fail', async () => {
+    const investigate = vi.fn().mockRejectedValue(new Error('bad acme-1'));
+    const { pipeline, sent } = await testPipeline({ investigate, redact: [/acme-\d+/g] });
+    await pipeline.start();
+    await pipeline.receive([firing()]);
+    await until(async () => {
+      skipAhead(1000);
+      await pipeline.receive([]);
+      expect(sent).toHaveLength(1);
+    });
+    expect(investigate).toHaveBeenCalledTimes(3);
+    expect(sent[0].report).toMatchObject({ status: 'degraded', alerts: [firing()], gaps: [{ source: 'lookout' }] });
+    expect(sent[0].report.summary).toMatch(/The investigation failed: bad (?!acme)/);
+  });
+
+  it('keeps a finished report through a short database failure', async () => {
+    const investigate = vi.fn((...given) => {
+      vi.spyOn(store, 'transact').mockRejectedValueOnce(new Error('database is locked'));
+      return reportAlerts(...given);
+    });
+    const { pipeline, store, sent } = await testPipeline({ investigate });
+    await pipeline.receive([firing()]);
+    await pipeline.start();
+    await until(() => expect(sent).toHaveLength(1));
+    expect(investigate).toHaveBeenCalledTimes(1);
+  });
+
+  it('stops running a job that keeps killing the process', async () => {
+    const investigate = vi.fn(reportAlerts);
+    const { pipeline, store, sent } = await testPipeline({ investigate });
+    await pipeline.receive([firing()]);
+    for (let crash = 0; crash < 10; crash++) {
+      await store.transact(({ queue }) => queue.claim({ limit: 1, now: Date.now(), until: 0 }));
+    }
+    await pipeline.start();
+    await until(() => expect(sent[0]?.report.summary).toContain('Lookout stopped 10 times'));
+    expect(investigate).not.toHaveBeenCalled();
+  });
+
+  it('leaves a job that shutdown cuts short to the next start', async () => {
+    const investigate = vi.fn(
+      (_request, { signal }) =>
+        new Promise((resolve) => signal.addEventListener('abort', () => resolve({ report: { status: 'degraded' } }))),
+    );
+    const first = await testPipeline({ investigate });
+    await first.pipeline.start();
+    await first.pipeline.receive([firing()]);
+    await until(() => expect(investigate).toHaveBeenCalled());
+    await first.pipeline.stop(0);
+    const second = await testPipeline({ store: first.store });
+    await second.pipeline.start();
+    await until(() =>
+      expect(second.sent).toMatchObject([{ incident: { investigations: 1 }, report: { status: 'concluded' } }]),
+    );
+  });
+});
+
+describe('delivery', () => {
+  it('is not held up by a channel that hangs', async () => {
+    const hanging = (_message, signal) =>
+      new Promise((resolve) => signal.addEventListener('abort', () => resolve({ outcome: 'retry', reason: 'Gone.' })));
+    const { pipeline, sent } = await testPipeline({ channels: { hanging } });
+    await pipeline.start();
+    await pipeline.receive(Array.from({ length: 30 }, (_, n) => firing({ deployment: `app-${n}` })));
+    await until(() => expect(sent).toHaveLength(30));
+  });
+
+  it('waits as long as the receiver asks, and sets a message aside after a day', async () => {
+    const busy = vi.fn().mockResolvedValue({ outcome: 'retry', reason: 'Busy.', afterMs: 600_000 });
+    const { pipeline, store } = await testPipeline({ channels: { busy } });
+    await pipeline.start();
+    await pipeline.receive([firing()]);
+    await until(() => expect(busy).toHaveBeenCalled());
+    const claim = { limit: 1, now: Date.now() + 500_000, until: 0 };
+    expect(await store.transact(({ outbox }) => outbox.claim('busy', claim))).toEqual([]);
+    skipAhead(86_400_000);
+    await pipeline.receive([]);
+    await until(async () => expect(await store.backlog()).toEqual({ jobs: 0, messages: 0, setAside: 1 }));
+    expect(busy.mock.calls[1][0].id).toBe(busy.mock.calls[0][0].id);
+  });
+});
