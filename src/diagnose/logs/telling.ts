@@ -51,7 +51,8 @@ export function isTrouble({ trace, level, last }: LogTemplate): boolean {
 /** What an entry says, as one line for a title. */
 export function headline({ text }: LogEntry): string {
   if (text.includes('\n')) return clip(withoutPrefix(gist(text)));
-  const plain = isStructured(text) ? text : withoutPrefix(text);
+  // Structured klog is logfmt whose message has no key.
+  const plain = isStructured(text) ? text : withoutPrefix(text).replace(/^(?="[^"]*" \w+=)/, 'msg=');
   if (!isStructured(plain)) return clip(plain);
   const fields = fieldsOf(plain);
   const message = messageField(fields);

@@ -1,7 +1,7 @@
 import type { LogEntry, LogLevel } from '../../domain/logs.ts';
 import { fieldsOf } from './fields.ts';
 import { levelOf } from './levels.ts';
-import { type Shape, shapeOf, WILDCARD } from './shape.ts';
+import { patternOf, shapeOf, WILDCARD } from './shape.ts';
 import { createTally, mergeInto, record, type Tally } from './tally.ts';
 import { rootCause } from './traces.ts';
 import { failureIn, reportsTrouble } from './trouble.ts';
@@ -10,6 +10,8 @@ import { failureIn, reportsTrouble } from './trouble.ts';
 export interface Cluster {
   /** The pattern in pieces: words at the odd places, what stands between them at the even ones. */
   parts: string[];
+  /** Identifies the pattern that it began with. */
+  origin: string;
   family: Family;
   tally: Tally;
   /** It was merged into another, or dropped. */
@@ -23,6 +25,8 @@ interface Family {
   trace: boolean;
   trouble: boolean;
   members: Cluster[];
+  /** The members that have words masked. */
+  merged: Set<Cluster>;
   /** How many clusters it has ever had. */
   born: number;
 }
@@ -46,13 +50,16 @@ const DAY = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Se
 export function createClusters(): Clusters {
   const live = new Set<Cluster>();
   const families = new Map<string, Family>();
-  const byShape = new Map<string, Cluster>();
+  const byOrigin = new Map<string, Cluster>();
+  const byShape = new Map<number, Cluster>();
   let dropped = 0;
 
   function remove(cluster: Cluster): void {
-    const { members, key } = cluster.family;
+    const { members, merged, key } = cluster.family;
     cluster.gone = true;
     live.delete(cluster);
+    merged.delete(cluster);
+    byOrigin.delete(cluster.origin);
     members.splice(members.indexOf(cluster), 1);
     if (members.length === 0) families.delete(key);
   }
@@ -64,19 +71,23 @@ export function createClusters(): Clusters {
     }
   }
 
-  function place(entry: LogEntry, trace: boolean, shape: Shape, before: () => LogEntry[]): Cluster {
+  function place(entry: LogEntry, trace: boolean, numbers: number, before: () => LogEntry[]): Cluster {
     if (live.size >= MAX_CLUSTERS) makeRoom();
-    const parts = shape.pattern.replace(DAY, WILDCARD).split(WORD);
-    const fresh = familyOf(entry.text, trace, parts, shape.values.length);
+    const pattern = patternOf(trace ? rootCause(entry.text) : entry.text).replace(DAY, WILDCARD);
+    const parts = pattern.split(WORD);
+    const fresh = familyOf(entry.text, trace, parts, numbers);
     const family = families.get(fresh.key) ?? fresh;
     families.set(family.key, family);
-    const known = family.members.find((member) => differences(member.parts, parts, 0));
+    const origin = `${family.level} ${trace} ${family.trouble} ${numbers} ${pattern}`;
+    const known = byOrigin.get(origin) ?? [...family.merged].find((member) => differences(member.parts, parts, 0));
     if (known) return known;
-    const cluster = { parts, family, tally: createTally(entry, before()) };
+    const cluster = { parts, origin, family, tally: createTally(entry, before()) };
     const siblings = siblingsToMerge(cluster);
     family.members.push(cluster);
     family.born++;
     live.add(cluster);
+    byOrigin.set(origin, cluster);
+    if (siblings.length > 0) family.merged.add(cluster);
     for (const sibling of siblings) {
       cluster.parts = cluster.parts.map((part, at) => (part === sibling.parts[at] ? part : WILDCARD));
       mergeInto(cluster.tally, sibling.tally);
@@ -87,15 +98,16 @@ export function createClusters(): Clusters {
 
   return {
     add(entry, trace, before) {
-      const shape = trace ? { ...shapeOf(rootCause(entry.text)), values: [] } : shapeOf(entry.text);
-      const key = trace ? `\n${levelOf(entry.text)} ${shape.pattern}` : shape.pattern;
+      const shape = shapeOf(trace ? `\n${levelOf(entry.text)} ${rootCause(entry.text)}` : entry.text);
+      const { key } = shape;
+      const values = trace ? [] : shape.values;
       let cluster = byShape.get(key);
       if (!cluster || cluster.gone) {
-        cluster = place(entry, trace, shape, before);
+        cluster = place(entry, trace, values.length, before);
         if (byShape.size >= MAX_SHAPES) byShape.clear();
         byShape.set(key, cluster);
       }
-      record(cluster.tally, entry, shape.values);
+      record(cluster.tally, entry, values);
     },
     ranked: () => rank([...live]),
     dropped: () => dropped,
@@ -109,7 +121,7 @@ function familyOf(text: string, trace: boolean, parts: readonly string[], number
   const trouble = trace || reportsTrouble(text, level, failure);
   let key = `${level} ${trace} ${trouble} ${failure?.words} ${numbers}`;
   for (let at = 0; at < parts.length; at += 2) key += `\n${parts[at]}`;
-  return { key, level, trace, trouble, members: [], born: 0 };
+  return { key, level, trace, trouble, members: [], merged: new Set(), born: 0 };
 }
 
 /** The places where a pattern's words differ from a line's, or nothing if there are more than `limit`. */
@@ -124,6 +136,8 @@ function differences(pattern: readonly string[], parts: readonly string[], limit
 /** The clusters that differ from this one in the same few places, once there are enough to call those variable. */
 function siblingsToMerge({ parts, family }: Cluster): Cluster[] {
   if (family.members.length < VARIETY.plain - 1 || parts.length < 5) return [];
+  // A family this large is mostly noise that will never merge, so it is looked at less often.
+  if (family.members.length > MAX_COMPARED && family.born % 16 !== 0) return [];
   const limit = Math.max(1, Math.floor(parts.length / 5));
   const groups = new Map<string, Cluster[]>();
   for (const member of family.members.slice(-MAX_COMPARED)) {

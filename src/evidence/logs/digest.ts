@@ -38,11 +38,11 @@ const TEMPLATE_BYTES = 6 * 1024;
 
 /** Gives up detail first and whole templates last, and says what it gave up. */
 export function digestOf(log: Gathered): LogDigest {
-  const full = fit(log, FULL);
-  return full.templates.length === log.clusters.length ? full : fit(log, BRIEF);
+  const full = digestAt(log, FULL);
+  return full.templates.length === log.clusters.length ? full : digestAt(log, BRIEF);
 }
 
-function fit(log: Gathered, detail: Detail): LogDigest {
+function digestAt(log: Gathered, detail: Detail): LogDigest {
   const tail = tailOf(log.tail, detail);
   const given = log.cut && clip(log.cut, 400);
   const base = { lines: log.lines, templates: [], tail, spans: log.spans };

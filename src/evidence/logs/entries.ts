@@ -10,6 +10,8 @@ interface Draft {
   /** The last line that was added. */
   end: string;
   runtime?: Runtime;
+  /** A Python trace has reached its exception. */
+  raised?: boolean;
 }
 
 export interface EntryJoiner {
@@ -19,6 +21,7 @@ export interface EntryJoiner {
 
 /** How many lines may stand between an exception and its first frame. */
 const WINDOW = 16;
+const BRACE = 0x7b;
 const MAX_DRAFT = 64_000;
 const FRAME = /^\s+at (?:[^\s(]+ ?\(|\S+:\d+|(?:async|new) \S|\S+ \[as )/;
 const MAY_START =
@@ -58,6 +61,7 @@ export function createEntryJoiner(emit: (entry: LogEntry, trace: boolean) => voi
       for (const between of held.splice(join.at + 1)) draft.entry.text += `\n${between.entry.text}`;
       draft.entry.text += `\n${line.text}`;
       if (draft.entry.text.length > MAX_DRAFT) draft.entry.text = shorten(draft.entry.text, MAX_DRAFT / 8);
+      if (!isIndented(line.text)) draft.raised = !line.text.startsWith('Traceback');
       draft.end = line.text;
       draft.runtime = join.runtime;
     },
@@ -67,7 +71,7 @@ export function createEntryJoiner(emit: (entry: LogEntry, trace: boolean) => voi
 
 function runtimeOf(text: string): Runtime | undefined {
   if (isIndented(text)) return PYTHON_FRAME.test(text) || text.includes('Group Traceback') ? 'python' : undefined;
-  if (!MAY_START.test(text)) return undefined;
+  if (!mayStart(text)) return undefined;
   if (text.startsWith('Traceback (most')) return 'python';
   if (/^(?:panic|fatal error|runtime|SIG[A-Z]+): |^goroutine \d/.test(text)) return 'go';
   if (RUST_START.test(text)) return 'rust';
@@ -90,7 +94,7 @@ function joinFor(text: string, held: readonly Draft[]): { at: number; runtime?: 
     }
     return isDetail(last, text) ? { at } : undefined;
   }
-  if (!MAY_START.test(text)) return undefined;
+  if (!mayStart(text)) return undefined;
   if (GOROUTINE.test(text)) return reopen(held, 'go') ?? (/panic/i.test(last.end) ? { at, runtime: 'go' } : undefined);
   if (PYTHON_CHAIN.test(text)) return reopen(held, 'python');
   return text.startsWith('Caused by: ') ? reopen(held, 'frames') : undefined;
@@ -98,7 +102,8 @@ function joinFor(text: string, held: readonly Draft[]): { at: number; runtime?: 
 
 function continues(draft: Draft, runtime: Runtime, text: string): boolean {
   if (isIndented(text)) return !/^ {1,2}(?:INFO|WARN|ERROR|DEBUG)\b/.test(text);
-  if (runtime === 'python' && /^ {2}/.test(draft.end) && /^[A-Za-z_][\w.]*(?::|$)/.test(text)) return true;
+  if (runtime === 'python' && !draft.raised && isIndented(draft.end) && /^[A-Za-z_][\w.]*(?::|$)/.test(text))
+    return true;
   if (runtime === 'rust' && RUST_START.test(draft.end) && draft.end.endsWith(':')) return true;
   return CONTINUES[runtime].test(text);
 }
@@ -129,7 +134,8 @@ function startOfFrames(held: readonly Draft[]): number {
     const draft = held[at];
     if (!draft) break;
     if (draft.runtime) return draft.end.startsWith('Caused by: ') ? at : last;
-    if (EXCEPTION_LINE.test(draft.entry.text)) return startOfExcerpt(held, at);
+    const start = startOfExcerpt(held, at);
+    if (start < at || EXCEPTION_LINE.test(draft.entry.text)) return start;
     if (startsRecord(draft.entry.text)) return /Error|Exception/.test(draft.entry.text) ? at : last;
   }
   return last;
@@ -140,6 +146,11 @@ function startOfExcerpt(held: readonly Draft[], exception: number): number {
   let caret = exception - 1;
   while (held[caret]?.end === '') caret--;
   return /^\s*\^+$/.test(held[caret]?.end ?? '') && /:\d+$/.test(held[caret - 2]?.end ?? '') ? caret - 2 : exception;
+}
+
+/** A quick look that spares nearly every line the closer ones. */
+function mayStart(text: string): boolean {
+  return text.charCodeAt(0) !== BRACE && MAY_START.test(text);
 }
 
 function isIndented(text: string): boolean {

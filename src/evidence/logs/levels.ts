@@ -26,6 +26,10 @@ const MARKED = new RegExp(`(?:^|[\\s[<|(:])(${ANY_NAME})(?=$|[\\s\\]>|):[])`, 'g
 const PREAMBLE =
   /^(?:[\d\s:.,/+|#-]|(?<=\d)[TZ]|\[[^\]]{0,60}\]|[DIWEF], |(?:UTC|GMT|[AP]M|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b)*/;
 const TIME = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|\w{3} +\d+ \d\d:\d\d)/;
+const TIMESTAMP =
+  /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|\w{3} +\d+ )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?/;
+/** Closing marks, then the process or thread as PostgreSQL, nginx and Spring Boot print it. */
+const AFTER_PREFIX = /^[\]>|):\s]*(?:\[\d+\] |\d+#\d+: (?:\*\d+ )?|\d+ --- .{0,120}? : |-+ (?:: )?)?/;
 const PREFIX_LENGTH = 120;
 
 /** The level that a line declares. A level's name in the middle of a sentence declares nothing. */
@@ -40,8 +44,8 @@ export function levelOf(text: string, fields: Fields = fieldsOf(text)): LogLevel
 
 /** A plain line without its timestamp and level. */
 export function withoutPrefix(text: string): string {
-  const end = plainPrefix(text)?.end ?? (TIME.test(text) ? (PREAMBLE.exec(text)?.[0].lastIndexOf(' ') ?? -1) + 1 : 0);
-  const rest = end > 0 ? text.slice(end).replace(/^[\]>|):\s]*(?:\[\d+\] |\d+#\d+: (?:\*\d+ )?|-+ )?/, '') : text;
+  const end = plainPrefix(text)?.end ?? TIMESTAMP.exec(text)?.[0].length ?? 0;
+  const rest = end > 0 ? text.slice(end).replace(AFTER_PREFIX, '') : text;
   return rest.trim() || text.trim();
 }
 

@@ -1,5 +1,5 @@
 import type { LogEntry, LogNumber } from '../../domain/logs.ts';
-import { type Place, shapeOf } from './shape.ts';
+import { placesOf } from './shape.ts';
 
 interface Sample {
   line: number;
@@ -75,10 +75,8 @@ export function spreadOf(tally: Tally, lines: number): number[] {
 /** The course of each number that changed. Ids and clock readings are left out. */
 export function numbersOf(tally: Tally): LogNumber[] {
   const { text } = tally.first;
-  const places: Place[] = [];
-  shapeOf(text, places);
   const samples = Math.min(SAMPLES, Math.ceil(tally.count / 3));
-  return places.flatMap(({ start, end }, slot) => {
+  return placesOf(text).flatMap(({ start, end }, slot) => {
     const [min = 0, max = 0] = [tally.min[slot], tally.max[slot]];
     const lead = text.slice(Math.max(0, start - 40), start);
     const label = /([A-Za-z][\w.-]*)\\?"?[\s=:("]{1,3}$/.exec(lead)?.[1];

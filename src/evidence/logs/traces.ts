@@ -67,10 +67,9 @@ function rootIndex(lines: readonly string[]): number {
         );
   }
   const cause = lines.findLastIndex((line) => CAUSE_LINE.test(line));
-  return cause >= 0
-    ? cause
-    : Math.max(
-        0,
-        lines.findIndex((line) => EXCEPTION_LINE.test(line)),
-      );
+  if (cause >= 0) return cause;
+  // Node's source excerpt ends with a caret.
+  const caret = /^\s*\^+$/.test(lines[2] ?? '') ? 2 : -1;
+  const raised = lines.findIndex((line, at) => at > caret && (caret < 0 ? EXCEPTION_LINE.test(line) : line !== ''));
+  return Math.max(0, raised);
 }

@@ -12,20 +12,20 @@ export interface Failure {
 const CAUSES = [
   'connection (?:refused|reset|timed out)|no route to host|(?:network|host) is unreachable|broken pipe',
   'no such (?:file|host|table|column|device|bucket|key)|name or service not known|bad address|nxdomain',
-  'name resolution|unknown host|i/o timeout|timed out|deadline exceeded|address (?:already )?in use',
+  'name resolution|unknown host|i/o timeout|timed out|deadline exceeded|(?:address|already) in use',
   'permission denied|access denied|not permitted|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed',
   'authentication failed|no space left|quota exceeded|too many (?:open files|connections|clients)',
   'out of memory|cannot allocate|segmentation fault|core dumped|illegal instruction|exec format error|deadlock',
   'not found|does not exist|no module named|cannot find|not (?:set|defined|configured|specified|provided)|is unset',
   'unbound variable|(?:is|are) (?:required|missing|empty|undefined|invalid)|must (?:be (?:set|provided|specified|defined)|specify)',
-  'missing (?:required|env\\w*|config\\w*|key|value|setting)|syntax error|unexpected (?:token|end|eof|character)',
+  'missing (?:required|env\\w*|config\\w*|key|value|setting)|syntax error|did not find expected|unexpected (?:token|end|eof|character)',
   '(?:unknown|unrecognized|invalid|illegal) (?:flag|option|argument|command|directive|field|value|config\\w*)s?',
   'x509|(?:has|is|certificate|token) expired|pool (?:is )?exhausted|corrupt(?:ed)?',
 ];
 const CAUSE = new RegExp(`\\b(?:${CAUSES.join('|')})\\b`, 'i');
 const ERRNO =
   /\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|ADDRINUSE|NOTFOUND|TIMEDOUT|NOSPC|ROFS|MFILE|NOMEM|AI_AGAIN|HOSTUNREACH)\b/;
-const EXCEPTION = /\b[A-Z]\w{0,60}(?:Error|Exception)(?::|$)/;
+const EXCEPTION = /(?<![\w+-])[A-Z]\w{0,60}(?:Error|Exception)(?::|$)/;
 const FAILURE =
   /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded)\b/i;
 
@@ -36,6 +36,7 @@ const MENTIONS = [
   '(?<![\\w.-])[\\w.-]+(?==|":)',
   '\\b(?:0|no|zero|without|on) (?:\\w+ )?(?:error|failure|failed|exception|timeout|missing|invalid|rejected)\\b',
   '\\b(?:error|failure|failed|missing|invalid|rejected|denied): ?(?:0|null|nil|<nil>|none|false)(?![\\w.:/-])',
+  '\\blevel(?::| is| set to)? \\w+',
   '\\btimeout(?::| is| of| set to)? \\d',
   '\\b(?:error|exception|failure|panic)[ .-](?:handl|rate|budget|page|log|report|track|count|threshold|recover|html)\\w*',
 ];
@@ -50,7 +51,8 @@ const READ_LENGTH = 1000;
 export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failure | undefined {
   const error = errorField(fields);
   const status = REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? '';
-  if (!error && /^[1-4]\d\d$/.test(status) && !/\b(?:failed|error:)\s/i.test(text)) return undefined;
+  if (!error && /^[1-4]\d\d$/.test(status) && !/\b(?:failed|error:|cannot|could not|unable to)\s/i.test(text))
+    return undefined;
   const message = (isStructured(text) ? messageField(fields) : undefined) ?? withoutPrefix(text);
   const said = `${message.slice(0, READ_LENGTH)} ${error?.slice(0, READ_LENGTH) ?? ''}`.replace(MENTION, ' ').trim();
   const cause = CAUSE.exec(said) ?? ERRNO.exec(said) ?? EXCEPTION.exec(said);
