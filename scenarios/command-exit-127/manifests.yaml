@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: DaemonSet
-metadata: {name: shipper}
+metadata: { name: shipper }
 spec:
-  selector: {matchLabels: {app: shipper}}
+  selector: { matchLabels: { app: shipper } }
   template:
-    metadata: {labels: {app: shipper}}
+    metadata: { labels: { app: shipper } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:

@@ -2,7 +2,7 @@ description: The start script of a DaemonSet calls a program that is not install
 namespace: logging
 steps:
   - apply: manifests.yaml
-  - wait: {pods: shipper, restarts: 2}
+  - wait: { pods: shipper, restarts: 2 }
 expect:
   status: concluded
   findings:

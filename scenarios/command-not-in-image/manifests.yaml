@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: thumbs}
+metadata: { name: thumbs }
 spec:
-  selector: {matchLabels: {app: thumbs}}
+  selector: { matchLabels: { app: thumbs } }
   template:
-    metadata: {labels: {app: thumbs}}
+    metadata: { labels: { app: thumbs } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:

@@ -8,7 +8,7 @@ steps:
       - op: replace
         path: /spec/template/spec/containers/0/command
         value: [/usr/local/bin/thumbd, --serve]
-  - wait: {pods: thumbs, restarts: 2}
+  - wait: { pods: thumbs, restarts: 2 }
 investigate: deploy/thumbs
 expect:
   status: concluded
@@ -16,4 +16,4 @@ expect:
     - object: Deployment/thumbs
       cause: bad-command
       mentions: /usr/local/bin/thumbd
-      change: {field: command}
+      change: { field: command }

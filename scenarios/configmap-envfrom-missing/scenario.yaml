@@ -2,7 +2,7 @@ description: A new Deployment takes its environment from a ConfigMap that was ne
 namespace: loyalty
 steps:
   - apply: manifests.yaml
-  - wait: {pods: points, state: CreateContainerConfigError}
+  - wait: { pods: points, state: CreateContainerConfigError }
 expect:
   status: concluded
   findings:

@@ -8,7 +8,7 @@ steps:
       - op: replace
         path: /spec/template/spec/containers/0/env/0/valueFrom/configMapKeyRef/key
         value: warehouse-id
-  - wait: {pods: stock, state: CreateContainerConfigError}
+  - wait: { pods: stock, state: CreateContainerConfigError }
 investigate: deploy/stock
 expect:
   status: concluded
@@ -16,4 +16,4 @@ expect:
     - object: Deployment/stock
       cause: configmap-key-missing
       mentions: [stock-settings, warehouse-id, warehouse_id]
-      change: {field: WAREHOUSE}
+      change: { field: WAREHOUSE }

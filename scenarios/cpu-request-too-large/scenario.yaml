@@ -4,7 +4,7 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/rollup
   - kubectl: set resources deploy/rollup --requests=cpu=500
-  - wait: {event: FailedScheduling}
+  - wait: { event: FailedScheduling }
   - sleep: 20
 investigate: deploy/rollup
 expect:
@@ -13,4 +13,4 @@ expect:
     - object: Deployment/rollup
       cause: insufficient-resources
       mentions: cpu
-      change: {field: requests.cpu, from: 10m, to: 500}
+      change: { field: requests.cpu, from: 10m, to: 500 }

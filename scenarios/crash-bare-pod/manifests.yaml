@@ -1,6 +1,6 @@
 apiVersion: v1
 kind: Pod
-metadata: {name: collector, labels: {app: collector}}
+metadata: { name: collector, labels: { app: collector } }
 spec:
   terminationGracePeriodSeconds: 1
   containers:

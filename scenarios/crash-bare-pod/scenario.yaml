@@ -2,7 +2,7 @@ description: A pod with no owner panics at start.
 namespace: sandbox
 steps:
   - apply: manifests.yaml
-  - wait: {pods: collector, restarts: 2}
+  - wait: { pods: collector, restarts: 2 }
 investigate: pod/collector
 expect:
   status: concluded

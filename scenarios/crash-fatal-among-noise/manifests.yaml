@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: StatefulSet
-metadata: {name: indexer}
+metadata: { name: indexer }
 spec:
-  selector: {matchLabels: {app: indexer}}
+  selector: { matchLabels: { app: indexer } }
   template:
-    metadata: {labels: {app: indexer}}
+    metadata: { labels: { app: indexer } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:

@@ -2,7 +2,7 @@ description: A StatefulSet logs one FATAL line among hundreds of routine ones, s
 namespace: search
 steps:
   - apply: manifests.yaml
-  - wait: {pods: indexer, restarts: 2}
+  - wait: { pods: indexer, restarts: 2 }
 expect:
   status: concluded
   findings:

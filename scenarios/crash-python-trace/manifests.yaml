@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: quotes}
+metadata: { name: quotes }
 spec:
-  selector: {matchLabels: {app: quotes}}
+  selector: { matchLabels: { app: quotes } }
   template:
-    metadata: {labels: {app: quotes}}
+    metadata: { labels: { app: quotes } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -27,4 +27,4 @@ spec:
                   time.sleep(86400)
 
               main()
-          env: [{name: VAT_RATE, value: "0.19"}]
+          env: [{ name: VAT_RATE, value: "0.19" }]

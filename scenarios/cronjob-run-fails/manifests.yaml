@@ -1,13 +1,13 @@
 apiVersion: batch/v1
 kind: CronJob
-metadata: {name: nightly}
+metadata: { name: nightly }
 spec:
   schedule: 0 3 * * *
   jobTemplate:
     spec:
       backoffLimit: 0
       template:
-        metadata: {labels: {app: nightly}}
+        metadata: { labels: { app: nightly } }
         spec:
           terminationGracePeriodSeconds: 1
           restartPolicy: Never

@@ -4,7 +4,7 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/orders
   - kubectl: set env deploy/orders QUEUE_NAME-
-  - wait: {pods: orders, restarts: 2}
+  - wait: { pods: orders, restarts: 2 }
 investigate: deploy/orders
 expect:
   status: concluded
@@ -12,4 +12,4 @@ expect:
     - object: Deployment/orders
       cause: config-value-wrong
       mentions: QUEUE_NAME
-      change: {field: QUEUE_NAME, to: null}
+      change: { field: QUEUE_NAME, to: null }

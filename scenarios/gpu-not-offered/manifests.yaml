@@ -1,9 +1,9 @@
 apiVersion: batch/v1
 kind: Job
-metadata: {name: finetune}
+metadata: { name: finetune }
 spec:
   template:
-    metadata: {labels: {app: finetune}}
+    metadata: { labels: { app: finetune } }
     spec:
       terminationGracePeriodSeconds: 1
       restartPolicy: Never
@@ -11,4 +11,4 @@ spec:
         - name: finetune
           image: busybox:1.36
           command: [sh, -c, echo "training"; exec sleep 86400]
-          resources: {limits: {nvidia.com/gpu: 1}}
+          resources: { limits: { nvidia.com/gpu: 1 } }

@@ -2,7 +2,7 @@ description: A Job asks for a GPU, and no node has one.
 namespace: training
 steps:
   - apply: manifests.yaml
-  - wait: {event: FailedScheduling}
+  - wait: { event: FailedScheduling }
   - sleep: 20
 expect:
   status: concluded

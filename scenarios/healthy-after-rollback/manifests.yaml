@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: news}
+metadata: { name: news }
 spec:
-  selector: {matchLabels: {app: news}}
+  selector: { matchLabels: { app: news } }
   template:
-    metadata: {labels: {app: news}}
+    metadata: { labels: { app: news } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -17,10 +17,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: news}
-spec: {selector: {app: news}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: news }
+spec: { selector: { app: news }, ports: [{ name: http, port: 80, targetPort: 8080 }] }

@@ -4,8 +4,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/news
   - kubectl: set image deploy/news news=registry.corp.example/news:9
-  - wait: {pods: news, state: ImagePullBackOff}
+  - wait: { pods: news, state: ImagePullBackOff }
   - kubectl: rollout undo deploy/news
   - ready: deploy/news
   - sleep: 10
-expect: {status: healthy}
+expect: { status: healthy }

@@ -3,4 +3,4 @@ namespace: legacy
 steps:
   - apply: manifests.yaml
   - ready: deploy/bridge
-expect: {status: healthy}
+expect: { status: healthy }

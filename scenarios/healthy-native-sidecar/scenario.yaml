@@ -3,4 +3,4 @@ namespace: chat
 steps:
   - apply: manifests.yaml
   - ready: deploy/chat
-expect: {status: healthy}
+expect: { status: healthy }

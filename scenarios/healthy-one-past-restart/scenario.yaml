@@ -2,7 +2,7 @@ description: A container failed once at its first start, and has been ready sinc
 namespace: calendar
 steps:
   - apply: manifests.yaml
-  - wait: {pods: calendar, restarts: 1}
+  - wait: { pods: calendar, restarts: 1 }
   - ready: deploy/calendar
   - sleep: 130
-expect: {status: healthy}
+expect: { status: healthy }

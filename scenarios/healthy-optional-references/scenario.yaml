@@ -3,4 +3,4 @@ namespace: flags
 steps:
   - apply: manifests.yaml
   - ready: deploy/flags
-expect: {status: healthy}
+expect: { status: healthy }

@@ -6,4 +6,4 @@ steps:
   - kubectl: set image deploy/blog blog=busybox:1.37
   - ready: deploy/blog
   - sleep: 5
-expect: {status: healthy}
+expect: { status: healthy }

@@ -1,11 +1,11 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: forum}
+metadata: { name: forum }
 spec:
   replicas: 2
-  selector: {matchLabels: {app: forum}}
+  selector: { matchLabels: { app: forum } }
   template:
-    metadata: {labels: {app: forum}}
+    metadata: { labels: { app: forum } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -18,10 +18,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: forum}
-spec: {selector: {app: forum}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: forum }
+spec: { selector: { app: forum }, ports: [{ name: http, port: 80, targetPort: 8080 }] }

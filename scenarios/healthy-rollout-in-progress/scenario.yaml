@@ -7,7 +7,7 @@ steps:
     with:
       spec:
         template:
-          metadata: {labels: {version: v2}}
-          spec: {containers: [{name: forum, image: busybox:1.37, readinessProbe: {initialDelaySeconds: 90}}]}
-  - wait: {pods: version=v2, log: listening}
-expect: {status: healthy}
+          metadata: { labels: { version: v2 } }
+          spec: { containers: [{ name: forum, image: busybox:1.37, readinessProbe: { initialDelaySeconds: 90 } }] }
+  - wait: { pods: version=v2, log: listening }
+expect: { status: healthy }

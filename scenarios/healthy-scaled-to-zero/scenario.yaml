@@ -5,4 +5,4 @@ steps:
   - ready: deploy/storefront
   - kubectl: scale deploy/storefront --replicas=0
   - kubectl: wait pod -l app=storefront --for=delete --timeout=120s
-expect: {status: healthy}
+expect: { status: healthy }

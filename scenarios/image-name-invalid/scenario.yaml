@@ -4,7 +4,7 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/site
   - kubectl: set image deploy/site site=busybox:${IMAGE_TAG}
-  - wait: {pods: site, state: InvalidImageName}
+  - wait: { pods: site, state: InvalidImageName }
 investigate: deploy/site
 expect:
   status: concluded
@@ -12,4 +12,4 @@ expect:
     - object: Deployment/site
       cause: image-name-invalid
       mentions: ${IMAGE_TAG}
-      change: {field: image, from: busybox:1.36, to: "busybox:${IMAGE_TAG}"}
+      change: { field: image, from: busybox:1.36, to: "busybox:${IMAGE_TAG}" }

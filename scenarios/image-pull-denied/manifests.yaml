@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: feed}
+metadata: { name: feed }
 spec:
-  selector: {matchLabels: {app: feed}}
+  selector: { matchLabels: { app: feed } }
   template:
-    metadata: {labels: {app: feed}}
+    metadata: { labels: { app: feed } }
     spec:
       terminationGracePeriodSeconds: 1
-      containers: [{name: feed, image: 127.0.0.1:5802/private/feed:3.1.0}]
+      containers: [{ name: feed, image: 127.0.0.1:5802/private/feed:3.1.0 }]

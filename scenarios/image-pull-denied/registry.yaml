@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: registry}
+metadata: { name: registry }
 spec:
-  selector: {matchLabels: {app: registry}}
+  selector: { matchLabels: { app: registry } }
   template:
-    metadata: {labels: {app: registry}}
+    metadata: { labels: { app: registry } }
     spec:
       terminationGracePeriodSeconds: 1
       hostNetwork: true

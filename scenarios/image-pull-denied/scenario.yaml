@@ -2,9 +2,9 @@ description: A new Deployment pulls from a private registry without credentials.
 namespace: partners
 steps:
   - apply: registry.yaml
-  - wait: {pods: registry, log: listening}
+  - wait: { pods: registry, log: listening }
   - apply: manifests.yaml
-  - wait: {pods: feed, state: ImagePullBackOff}
+  - wait: { pods: feed, state: ImagePullBackOff }
 investigate: deploy/feed
 expect:
   status: concluded

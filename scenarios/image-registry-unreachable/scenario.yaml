@@ -4,11 +4,11 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/mailer
   - kubectl: set image deploy/mailer mailer=registry.corp.example/mail/mailer:5.2
-  - wait: {pods: mailer, state: ImagePullBackOff}
+  - wait: { pods: mailer, state: ImagePullBackOff }
 expect:
   status: concluded
   findings:
     - object: Deployment/mailer
       cause: image-registry-unreachable
       mentions: registry.corp.example
-      change: {field: image, from: busybox:1.36, to: registry.corp.example/mail/mailer:5.2}
+      change: { field: image, from: busybox:1.36, to: registry.corp.example/mail/mailer:5.2 }

@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: invoices}
+metadata: { name: invoices }
 spec:
-  selector: {matchLabels: {app: invoices}}
+  selector: { matchLabels: { app: invoices } }
   template:
-    metadata: {labels: {app: invoices}}
+    metadata: { labels: { app: invoices } }
     spec:
       terminationGracePeriodSeconds: 1
       initContainers:
@@ -27,10 +27,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: invoices}
-spec: {selector: {app: invoices}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: invoices }
+spec: { selector: { app: invoices }, ports: [{ name: http, port: 80, targetPort: 8080 }] }

@@ -2,7 +2,7 @@ description: The init container that migrates the schema fails, so the app never
 namespace: billing
 steps:
   - apply: manifests.yaml
-  - wait: {pods: invoices, restarts: 2}
+  - wait: { pods: invoices, restarts: 2 }
 expect:
   status: concluded
   findings:

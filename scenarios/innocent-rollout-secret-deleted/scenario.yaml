@@ -7,7 +7,7 @@ steps:
   - ready: deploy/pusher
   - kubectl: delete secret push-gateway
   - kubectl: set env deploy/pusher LOG_LEVEL=debug
-  - wait: {pods: pusher, state: CreateContainerConfigError}
+  - wait: { pods: pusher, state: CreateContainerConfigError }
 investigate: deploy/pusher
 expect:
   status: concluded

@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: tiles}
+metadata: { name: tiles }
 spec:
-  selector: {matchLabels: {app: tiles}}
+  selector: { matchLabels: { app: tiles } }
   template:
-    metadata: {labels: {app: tiles}}
+    metadata: { labels: { app: tiles } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -21,5 +21,5 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }

@@ -3,10 +3,10 @@ description: "The app crashes on an expired licence. A later rollout only adds a
 namespace: maps
 steps:
   - apply: manifests.yaml
-  - wait: {pods: tiles, restarts: 1}
+  - wait: { pods: tiles, restarts: 1 }
   - patch: deploy/tiles
-    with: {spec: {template: {metadata: {labels: {team: geo}}}}}
-  - wait: {pods: team=geo, restarts: 2}
+    with: { spec: { template: { metadata: { labels: { team: geo } } } } }
+  - wait: { pods: team=geo, restarts: 2 }
 investigate: deploy/tiles
 expect:
   status: concluded

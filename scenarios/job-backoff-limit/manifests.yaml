@@ -1,10 +1,10 @@
 apiVersion: batch/v1
 kind: Job
-metadata: {name: settle}
+metadata: { name: settle }
 spec:
   backoffLimit: 1
   template:
-    metadata: {labels: {app: settle}}
+    metadata: { labels: { app: settle } }
     spec:
       terminationGracePeriodSeconds: 1
       restartPolicy: Never

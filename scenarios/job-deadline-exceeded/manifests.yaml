@@ -1,10 +1,10 @@
 apiVersion: batch/v1
 kind: Job
-metadata: {name: compact}
+metadata: { name: compact }
 spec:
   activeDeadlineSeconds: 15
   template:
-    metadata: {labels: {app: compact}}
+    metadata: { labels: { app: compact } }
     spec:
       terminationGracePeriodSeconds: 1
       restartPolicy: Never

@@ -2,7 +2,7 @@ description: A liveness command checks a file that the app never writes. The kil
 namespace: queue
 steps:
   - apply: manifests.yaml
-  - wait: {pods: consumer, restarts: 3}
+  - wait: { pods: consumer, restarts: 3 }
 expect:
   status: concluded
   findings:

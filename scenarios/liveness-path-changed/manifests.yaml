@@ -1,6 +1,6 @@
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: api-code}
+metadata: { name: api-code }
 data:
   server.py: |
     import json
@@ -20,24 +20,24 @@ data:
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: api}
+metadata: { name: api }
 spec:
-  strategy: {type: Recreate}
-  selector: {matchLabels: {app: api}}
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: api } }
   template:
-    metadata: {labels: {app: api}}
+    metadata: { labels: { app: api } }
     spec:
       terminationGracePeriodSeconds: 1
-      volumes: [{name: code, configMap: {name: api-code}}]
+      volumes: [{ name: code, configMap: { name: api-code } }]
       containers:
         - name: api
           image: python:3.12-slim
           command: [python, -u, /app/server.py]
-          ports: [{name: http, containerPort: 8080}]
-          volumeMounts: [{name: code, mountPath: /app}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          volumeMounts: [{ name: code, mountPath: /app }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
           livenessProbe:
-            httpGet: {path: /healthz, port: 8080}
+            httpGet: { path: /healthz, port: 8080 }
             periodSeconds: 2
             timeoutSeconds: 3
             initialDelaySeconds: 6
@@ -45,16 +45,16 @@ spec:
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: api}
-spec: {selector: {app: api}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: api }
+spec: { selector: { app: api }, ports: [{ name: http, port: 80, targetPort: 8080 }] }
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: web}
+metadata: { name: web }
 spec:
-  selector: {matchLabels: {app: web}}
+  selector: { matchLabels: { app: web } }
   template:
-    metadata: {labels: {app: web}}
+    metadata: { labels: { app: web } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -67,9 +67,9 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
+          ports: [{ name: http, containerPort: 8080 }]
           readinessProbe:
-            exec: {command: [sh, -c, wget -q -T 2 -O /dev/null "$API_URL/products"]}
+            exec: { command: [sh, -c, wget -q -T 2 -O /dev/null "$API_URL/products"] }
             periodSeconds: 3
             timeoutSeconds: 5
-          env: [{name: API_URL, value: http://api}]
+          env: [{ name: API_URL, value: http://api }]

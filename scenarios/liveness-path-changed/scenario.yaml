@@ -7,10 +7,10 @@ steps:
   - sleep: 5
   - patch: deploy/api
     with:
-      - {op: replace, path: /spec/template/spec/containers/0/livenessProbe/httpGet/path, value: /health}
-  - wait: {pods: api, restarts: 4}
+      - { op: replace, path: /spec/template/spec/containers/0/livenessProbe/httpGet/path, value: /health }
+  - wait: { pods: api, restarts: 4 }
   - alert: KubePodCrashLooping
-  - wait: {pods: api, state: CrashLoopBackOff}
+  - wait: { pods: api, state: CrashLoopBackOff }
   - kubectl: wait pod -l app=web --for=condition=Ready=false
 investigate: alert
 expect:
@@ -20,4 +20,4 @@ expect:
       cause: liveness-probe-failing
       mentions: [/health, 404]
       affected: [Service/api]
-      change: {field: livenessProbe.httpGet.path, from: /healthz, to: /health}
+      change: { field: livenessProbe.httpGet.path, from: /healthz, to: /health }

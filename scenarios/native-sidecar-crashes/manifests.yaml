@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: tracker}
+metadata: { name: tracker }
 spec:
-  selector: {matchLabels: {app: tracker}}
+  selector: { matchLabels: { app: tracker } }
   template:
-    metadata: {labels: {app: tracker}}
+    metadata: { labels: { app: tracker } }
     spec:
       terminationGracePeriodSeconds: 1
       initContainers:
@@ -18,7 +18,7 @@ spec:
               echo "proxy ready"
               exec sleep 86400
           restartPolicy: Always
-          env: [{name: PROXY_MODE, value: strict}]
+          env: [{ name: PROXY_MODE, value: strict }]
       containers:
         - name: tracker
           image: busybox:1.36
@@ -29,5 +29,5 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }

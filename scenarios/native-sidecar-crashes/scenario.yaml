@@ -4,8 +4,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/tracker
   - patch: deploy/tracker
-    with: [{op: replace, path: /spec/template/spec/initContainers/0/env/0/value, value: mutual}]
-  - wait: {pods: tracker, restarts: 2}
+    with: [{ op: replace, path: /spec/template/spec/initContainers/0/env/0/value, value: mutual }]
+  - wait: { pods: tracker, restarts: 2 }
 investigate: deploy/tracker
 expect:
   status: concluded
@@ -13,4 +13,4 @@ expect:
     - object: Deployment/tracker
       cause: sidecar-failing
       mentions: [proxy, unsupported mode]
-      change: {field: PROXY_MODE, from: strict, to: mutual}
+      change: { field: PROXY_MODE, from: strict, to: mutual }

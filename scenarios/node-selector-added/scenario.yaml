@@ -4,8 +4,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/cache
   - patch: deploy/cache
-    with: [{op: add, path: /spec/template/spec/nodeSelector, value: {disktype: nvme}}]
-  - wait: {event: FailedScheduling}
+    with: [{ op: add, path: /spec/template/spec/nodeSelector, value: { disktype: nvme } }]
+  - wait: { event: FailedScheduling }
   - sleep: 20
 investigate: deploy/cache
 expect:
@@ -14,4 +14,4 @@ expect:
     - object: Deployment/cache
       cause: node-selector-mismatch
       mentions: disktype
-      change: {field: nodeSelector}
+      change: { field: nodeSelector }

@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: renderer}
+metadata: { name: renderer }
 spec:
-  selector: {matchLabels: {app: renderer}}
+  selector: { matchLabels: { app: renderer } }
   template:
-    metadata: {labels: {app: renderer}}
+    metadata: { labels: { app: renderer } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -17,8 +17,8 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
         - name: metrics
           image: busybox:1.36
           command: [sh, -c, echo "started"; exec sleep 86400]
@@ -34,4 +34,4 @@ spec:
               cache = b"x" * (90 << 20)
               print("INFO cache ready")
               time.sleep(86400)
-          resources: {limits: {memory: 40Mi}}
+          resources: { limits: { memory: 40Mi } }

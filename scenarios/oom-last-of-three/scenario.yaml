@@ -2,7 +2,7 @@ description: Of three containers in a pod, only the last runs out of memory.
 namespace: reports
 steps:
   - apply: manifests.yaml
-  - wait: {pods: renderer, restarts: 2, state: OOMKilled}
+  - wait: { pods: renderer, restarts: 2, state: OOMKilled }
 expect:
   status: concluded
   findings:

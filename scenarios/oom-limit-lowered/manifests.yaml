@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: catalog}
+metadata: { name: catalog }
 spec:
-  selector: {matchLabels: {app: catalog}}
+  selector: { matchLabels: { app: catalog } }
   template:
-    metadata: {labels: {app: catalog}}
+    metadata: { labels: { app: catalog } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -20,4 +20,4 @@ spec:
               cache = b"x" * (60 << 20)
               print("INFO cache ready")
               time.sleep(86400)
-          resources: {limits: {memory: 128Mi}}
+          resources: { limits: { memory: 128Mi } }

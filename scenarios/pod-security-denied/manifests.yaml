@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: agent}
+metadata: { name: agent }
 spec:
-  selector: {matchLabels: {app: agent}}
+  selector: { matchLabels: { app: agent } }
   template:
-    metadata: {labels: {app: agent}}
+    metadata: { labels: { app: agent } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:

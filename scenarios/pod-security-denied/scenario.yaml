@@ -5,8 +5,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/agent
   - patch: deploy/agent
-    with: [{op: add, path: /spec/template/spec/containers/0/securityContext, value: {privileged: true}}]
-  - wait: {event: FailedCreate.*PodSecurity}
+    with: [{ op: add, path: /spec/template/spec/containers/0/securityContext, value: { privileged: true } }]
+  - wait: { event: FailedCreate.*PodSecurity }
   - sleep: 5
 expect:
   status: concluded
@@ -14,4 +14,4 @@ expect:
     - object: Deployment/agent
       cause: pod-security-denied
       mentions: [baseline, privileged]
-      change: {field: securityContext}
+      change: { field: securityContext }

@@ -1,15 +1,15 @@
 apiVersion: v1
 kind: ResourceQuota
-metadata: {name: team-budget}
-spec: {hard: {pods: "2"}}
+metadata: { name: team-budget }
+spec: { hard: { pods: "2" } }
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: importer}
+metadata: { name: importer }
 spec:
-  selector: {matchLabels: {app: importer}}
+  selector: { matchLabels: { app: importer } }
   template:
-    metadata: {labels: {app: importer}}
+    metadata: { labels: { app: importer } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:

@@ -4,7 +4,7 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/importer
   - kubectl: scale deploy/importer --replicas=4
-  - wait: {event: FailedCreate.*exceeded quota}
+  - wait: { event: FailedCreate.*exceeded quota }
   - sleep: 10
 investigate: deploy/importer
 expect:

@@ -1,11 +1,11 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: profile}
+metadata: { name: profile }
 spec:
-  strategy: {type: Recreate}
-  selector: {matchLabels: {app: profile}}
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: profile } }
   template:
-    metadata: {labels: {app: profile}}
+    metadata: { labels: { app: profile } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -18,10 +18,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: profile}
-spec: {selector: {app: profile}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: profile }
+spec: { selector: { app: profile }, ports: [{ name: http, port: 80, targetPort: 8080 }] }

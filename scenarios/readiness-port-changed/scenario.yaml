@@ -4,8 +4,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/profile
   - patch: deploy/profile
-    with: [{op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/port, value: 8081}]
-  - wait: {event: Readiness probe failed.*:8081, times: 15}
+    with: [{ op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/port, value: 8081 }]
+  - wait: { event: Readiness probe failed.*:8081, times: 15 }
 investigate: svc/profile
 expect:
   status: concluded
@@ -14,4 +14,4 @@ expect:
       cause: readiness-probe-failing
       mentions: 8081
       affected: [Service/profile]
-      change: {field: readinessProbe.httpGet.port, from: 8080, to: 8081}
+      change: { field: readinessProbe.httpGet.port, from: 8080, to: 8081 }

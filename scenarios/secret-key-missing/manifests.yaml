@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: accounts}
+metadata: { name: accounts }
 spec:
-  selector: {matchLabels: {app: accounts}}
+  selector: { matchLabels: { app: accounts } }
   template:
-    metadata: {labels: {app: accounts}}
+    metadata: { labels: { app: accounts } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -17,6 +17,6 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
-          env: [{name: DB_USER, valueFrom: {secretKeyRef: {name: accounts-db, key: username}}}]
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
+          env: [{ name: DB_USER, valueFrom: { secretKeyRef: { name: accounts-db, key: username } } }]

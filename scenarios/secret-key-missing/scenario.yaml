@@ -3,7 +3,7 @@ namespace: accounts
 steps:
   - kubectl: create secret generic accounts-db --from-literal=user=accounts
   - apply: manifests.yaml
-  - wait: {pods: accounts, state: CreateContainerConfigError}
+  - wait: { pods: accounts, state: CreateContainerConfigError }
 investigate: deploy/accounts
 expect:
   status: concluded

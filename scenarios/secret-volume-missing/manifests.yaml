@@ -1,13 +1,13 @@
 apiVersion: apps/v1
 kind: StatefulSet
-metadata: {name: ledger}
+metadata: { name: ledger }
 spec:
-  selector: {matchLabels: {app: ledger}}
+  selector: { matchLabels: { app: ledger } }
   template:
-    metadata: {labels: {app: ledger}}
+    metadata: { labels: { app: ledger } }
     spec:
       terminationGracePeriodSeconds: 1
-      volumes: [{name: tls, secret: {secretName: ledger-tls}}]
+      volumes: [{ name: tls, secret: { secretName: ledger-tls } }]
       containers:
         - name: ledger
           image: busybox:1.36
@@ -18,6 +18,6 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
-          volumeMounts: [{name: tls, mountPath: /etc/tls}]
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
+          volumeMounts: [{ name: tls, mountPath: /etc/tls }]

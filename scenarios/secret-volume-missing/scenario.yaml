@@ -2,7 +2,7 @@ description: A StatefulSet mounts a Secret that does not exist.
 namespace: ledger
 steps:
   - apply: manifests.yaml
-  - wait: {event: FailedMount.*not found, times: 5}
+  - wait: { event: FailedMount.*not found, times: 5 }
 investigate: sts/ledger
 expect:
   status: concluded

@@ -1,14 +1,14 @@
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: exporter}
+metadata: { name: exporter }
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: exporter}
+metadata: { name: exporter }
 spec:
-  selector: {matchLabels: {app: exporter}}
+  selector: { matchLabels: { app: exporter } }
   template:
-    metadata: {labels: {app: exporter}}
+    metadata: { labels: { app: exporter } }
     spec:
       terminationGracePeriodSeconds: 1
       serviceAccountName: exporter

@@ -4,7 +4,7 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/exporter
   - kubectl: set serviceaccount deploy/exporter exporter-s3
-  - wait: {event: FailedCreate.*exporter-s3}
+  - wait: { event: FailedCreate.*exporter-s3 }
   - sleep: 5
 investigate: deploy/exporter
 expect:
@@ -13,4 +13,4 @@ expect:
     - object: Deployment/exporter
       cause: service-account-missing
       mentions: exporter-s3
-      change: {field: serviceAccount, from: exporter, to: exporter-s3}
+      change: { field: serviceAccount, from: exporter, to: exporter-s3 }

@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: wishlist}
+metadata: { name: wishlist }
 spec:
-  selector: {matchLabels: {app: wishlist}}
+  selector: { matchLabels: { app: wishlist } }
   template:
-    metadata: {labels: {app: wishlist}}
+    metadata: { labels: { app: wishlist } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -17,10 +17,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: wishlist}
-spec: {selector: {app: wish-list}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata: { name: wishlist }
+spec: { selector: { app: wish-list }, ports: [{ name: http, port: 80, targetPort: 8080 }] }

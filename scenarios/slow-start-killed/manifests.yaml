@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: ranker}
+metadata: { name: ranker }
 spec:
-  selector: {matchLabels: {app: ranker}}
+  selector: { matchLabels: { app: ranker } }
   template:
-    metadata: {labels: {app: ranker}}
+    metadata: { labels: { app: ranker } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -19,10 +19,10 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }
           livenessProbe:
-            httpGet: {path: /healthz, port: 8080}
+            httpGet: { path: /healthz, port: 8080 }
             periodSeconds: 3
             timeoutSeconds: 3
             initialDelaySeconds: 3

@@ -2,7 +2,7 @@ description: The app needs a minute to load before it listens. Its liveness prob
 namespace: ranking
 steps:
   - apply: manifests.yaml
-  - wait: {pods: ranker, restarts: 3}
+  - wait: { pods: ranker, restarts: 3 }
 investigate: deploy/ranker
 expect:
   status: concluded

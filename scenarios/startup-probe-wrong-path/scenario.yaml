@@ -7,8 +7,8 @@ steps:
     with:
       - op: add
         path: /spec/template/spec/containers/0/startupProbe
-        value: {httpGet: {path: /started, port: 8080}, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 3}
-  - wait: {pods: reviews, restarts: 2}
+        value: { httpGet: { path: /started, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 3 }
+  - wait: { pods: reviews, restarts: 2 }
 investigate: deploy/reviews
 expect:
   status: concluded
@@ -16,4 +16,4 @@ expect:
     - object: Deployment/reviews
       cause: startup-probe-failing
       mentions: [/started, 404]
-      change: {field: startupProbe}
+      change: { field: startupProbe }

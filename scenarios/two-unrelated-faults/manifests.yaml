@@ -1,10 +1,10 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: booking}
+metadata: { name: booking }
 spec:
-  selector: {matchLabels: {app: booking}}
+  selector: { matchLabels: { app: booking } }
   template:
-    metadata: {labels: {app: booking}}
+    metadata: { labels: { app: booking } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -14,11 +14,11 @@ spec:
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: hotels}
+metadata: { name: hotels }
 spec:
-  selector: {matchLabels: {app: hotels}}
+  selector: { matchLabels: { app: hotels } }
   template:
-    metadata: {labels: {app: hotels}}
+    metadata: { labels: { app: hotels } }
     spec:
       terminationGracePeriodSeconds: 1
       containers:
@@ -31,5 +31,5 @@ spec:
               mkdir -p /tmp/www && echo ok > /tmp/www/healthz
               echo "listening on :8080"
               exec httpd -f -p 8080 -h /tmp/www
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
+          ports: [{ name: http, containerPort: 8080 }]
+          readinessProbe: { httpGet: { path: /healthz, port: 8080 }, periodSeconds: 3, timeoutSeconds: 3 }

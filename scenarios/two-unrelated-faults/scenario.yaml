@@ -4,8 +4,8 @@ steps:
   - apply: manifests.yaml
   - ready: deploy/hotels
   - kubectl: set image deploy/hotels hotels=Travel/Hotels:2.0
-  - wait: {pods: hotels, state: InvalidImageName}
-  - wait: {pods: booking, restarts: 2}
+  - wait: { pods: hotels, state: InvalidImageName }
+  - wait: { pods: booking, restarts: 2 }
 expect:
   status: concluded
   findings:
@@ -15,4 +15,4 @@ expect:
       change: null
     - object: Deployment/hotels
       cause: image-name-invalid
-      change: {field: image}
+      change: { field: image }
