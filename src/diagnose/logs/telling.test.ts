@@ -64,6 +64,9 @@ describe('isTrouble', () => {
     'java.lang.OutOfMemoryError: Java heap space',
     'cannot get /config: GET /config 403',
     'Killed',
+    'INFO Failed to connect to db, exiting',
+    'port must be a number, got "abc"',
+    'no database configured',
   ])('flags %s', (line) => {
     expect(reduce([line]).templates.map(isTrouble)).toEqual([true]);
   });
@@ -94,6 +97,22 @@ describe('tellingEntries', () => {
   it('leaves out what a healthy sibling says too', () => {
     const usual = repeat(30, (n) => `ERROR no avatar for ${word(n)} in store`);
     expect(told(['ERROR license key rejected', usual[3]], usual)).toEqual(['license key rejected']);
+  });
+
+  it('is not misled by the help text after a wrong flag', () => {
+    const help = [
+      'Usage:',
+      '  app [flags]',
+      '',
+      'Flags:',
+      ...repeat(60, (n) => `      --${word(n)}   a value is required`),
+    ];
+    expect(told(['Error: unknown flag: --prot', ...help])).toEqual(['unknown flag: --prot']);
+  });
+
+  it('keeps the advice under an error with it', () => {
+    const lines = ['Error: no superuser password.', '       You must specify DB_PASSWORD.'];
+    expect(tellingEntries(reduce(lines))).toEqual([{ line: 1, text: lines.join('\n') }]);
   });
 
   it('finds nothing in a healthy or empty log', () => {

@@ -8,9 +8,9 @@ import { failureIn, reportsTrouble } from '../../evidence/logs/trouble.ts';
 
 const MAX_ENTRIES = 3;
 const LEVEL_WEIGHT = { fatal: 6, error: 4, warn: 1, info: 0, debug: 0 };
-/** What a program says on its way out, whatever sent it there. */
+/** What a program says on its way out, whatever sent it there, and a logger's prefix with no message. */
 const CHATTER =
-  /^(?:npm (?:ERR!|error) (?!missing|enoent)|make(?:\[\d+\])?: \*\*\*)|\b(?:context cancell?ed|server closed|use of closed network connection|sigterm|due to administrator command|ELIFECYCLE)\b/i;
+  /^(?:npm (?:ERR!|error) (?!missing|enoent)|make(?:\[\d+\])?: \*\*\*)| :$|\b(?:context cancell?ed|server closed|use of closed network connection|sigterm|due to administrator command|ELIFECYCLE)\b/i;
 /** A message made of these words alone says that something failed, but not what. */
 const GENERIC_WORDS = new Set(
   `a an the to of in on with due during while and is has was be will now see above below for details logs log

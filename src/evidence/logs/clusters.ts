@@ -31,7 +31,7 @@ interface Family {
   born: number;
 }
 
-export interface Clusters {
+interface Clusters {
   add(entry: LogEntry, trace: boolean, before: () => LogEntry[]): void;
   /** The most worth keeping first. */
   ranked(): Cluster[];

@@ -5,7 +5,7 @@ import { numbersOf, spreadOf } from './tally.ts';
 import { shorten } from './traces.ts';
 
 /** All that was gathered from a log, before it is fitted to the cap. */
-export interface Gathered {
+interface Gathered {
   lines: number;
   /** The most worth keeping first. */
   clusters: readonly Cluster[];

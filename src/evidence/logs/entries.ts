@@ -1,5 +1,5 @@
 import type { LogEntry } from '../../domain/logs.ts';
-import { startsRecord } from './levels.ts';
+import { levelOf, startsRecord } from './levels.ts';
 import { EXCEPTION_LINE, PYTHON_FRAME, RUBY_START, RUST_START, shorten } from './traces.ts';
 
 /** `frames` covers the runtimes that print `at ...` lines: the JVM, Node and .NET. */
@@ -14,7 +14,7 @@ interface Draft {
   raised?: boolean;
 }
 
-export interface EntryJoiner {
+interface EntryJoiner {
   add(line: LogEntry): void;
   flush(): void;
 }
@@ -113,10 +113,12 @@ function resumes(draft: Draft, runtime: Runtime, text: string): boolean {
   return AFTER_BLANK[runtime]?.test(text) ?? false;
 }
 
-/** An indented line under `...errors:`, or under the header that .NET's console logger prints. */
+/** An indented line under an error, under a line that ends in a colon, or under the header that .NET's console logger prints. */
 function isDetail(draft: Draft, text: string): boolean {
   if (draft.entry.text.length > 2000 || PYTHON_FRAME.test(text) || startsRecord(text)) return false;
-  return /^(?:\w{4}: \S+\[\d+\]$|.*:$)/m.test(draft.entry.text.split('\n', 1)[0] ?? '');
+  const first = draft.entry.text.split('\n', 1)[0] ?? '';
+  if (isIndented(first) || first === '') return false;
+  return /^\w{4}: \S+\[\d+\]$|:$/.test(first) || /error|fatal/.test(levelOf(first) ?? '');
 }
 
 function reopen(held: readonly Draft[], runtime: Runtime): { at: number; runtime: Runtime } | undefined {

@@ -29,7 +29,7 @@ const TIME = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|\w{3} +\d+ \d\d:\d\d)/
 const TIMESTAMP =
   /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|\w{3} +\d+ )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?/;
 /** Closing marks, then the process or thread as PostgreSQL, nginx and Spring Boot print it. */
-const AFTER_PREFIX = /^[\]>|):\s]*(?:\[\d+\] |\d+#\d+: (?:\*\d+ )?|\d+ --- .{0,120}? : |-+ (?:: )?)?/;
+const AFTER_PREFIX = /^[\]>|):\s]*(?:\[\d+\] |\d+#\d+: (?:\*\d+ )?|\d+ --- .{0,120}? : |-+ (?:: )?|ERROR: )?/;
 const PREFIX_LENGTH = 120;
 
 /** The level that a line declares. A level's name in the middle of a sentence declares nothing. */
@@ -74,6 +74,7 @@ function declares(name: string, before: string, after: string): boolean {
   const rest = before.replace(PREAMBLE, '').trim();
   const words = rest === '' ? 0 : rest.split(/\s+/).filter((word) => /[a-z]/i.test(word)).length;
   if (before.endsWith('[') && after === ']') return words <= 2;
-  if (name === name.toUpperCase()) return words <= (TIME.test(before) ? 2 : 0) || /^\S+$/.test(before) || rest === '';
+  if (name === name.toUpperCase())
+    return words <= (TIME.test(before) ? 2 : 0) || /^\S+(?:: )?$/.test(before) || rest === '';
   return words === 0 && (after === ':' || after === '\t' || (before !== '' && /^(?:info|debug|warn)$/.test(name)));
 }

@@ -1,7 +1,7 @@
 export const WILDCARD = '<*>';
 
 /** What is left of a line without its variable parts, and the numbers that were among them. */
-export interface Shape {
+interface Shape {
   /** A 52-bit hash of the pattern. */
   key: number;
   values: number[];

@@ -3,7 +3,7 @@ import { errorField, type Fields, fieldsOf, firstField, isStructured, messageFie
 import { withoutPrefix } from './levels.ts';
 
 /** The words with which a line reports a failure. */
-export interface Failure {
+interface Failure {
   words: string;
   /** They name a cause (`connection refused`), not just that something failed. */
   specific: boolean;
@@ -20,6 +20,7 @@ const CAUSES = [
   'unbound variable|(?:is|are) (?:required|missing|empty|undefined|invalid)|must (?:be (?:set|provided|specified|defined)|specify)',
   'missing (?:required|env\\w*|config\\w*|key|value|setting)|syntax error|did not find expected|unexpected (?:token|end|eof|character)',
   '(?:unknown|unrecognized|invalid|illegal) (?:flag|option|argument|command|directive|field|value|config\\w*)s?',
+  'must be [^,;]{1,40}[,;] (?:got|but|not)|^no \\w+(?: \\w+)? (?:configured|specified|provided)',
   'x509|(?:has|is|certificate|token) expired|pool (?:is )?exhausted|corrupt(?:ed)?',
 ];
 const CAUSE = new RegExp(`\\b(?:${CAUSES.join('|')})\\b`, 'i');
@@ -27,7 +28,7 @@ const ERRNO =
   /\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|ADDRINUSE|NOTFOUND|TIMEDOUT|NOSPC|ROFS|MFILE|NOMEM|AI_AGAIN|HOSTUNREACH)\b/;
 const EXCEPTION = /(?<![\w+-])[A-Z]\w{0,60}(?:Error|Exception)(?::|$)/;
 const FAILURE =
-  /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded)\b/i;
+  /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|malformed|unsupported|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded)\b/i;
 
 /** Places where a failure's word reports none: a path, a flag, a field's name, a count of zero, a setting. */
 const MENTIONS = [
@@ -45,6 +46,9 @@ const COPED = /\b(?:using (?:the )?default|defaulting to|falling back|skipping|i
 const REQUEST =
   /\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+(?: HTTP\/[\d.]+)?"? (?:-> |- |status[=:] ?)?([1-5]\d\d)\b(?! ?ms)/;
 const STATUS_KEYS = ['status', 'status_code', 'statuscode', 'res.statuscode', 'http.status_code', 'http_status'];
+/** The help text that a program prints after a wrong flag. */
+const USAGE = /^(?:\s+--?[a-z]|Usage\b.*:$| +\t)/m;
+const BLUNT = /^(?:\S+(?::| -) )?(?:failed to|cannot|could not|unable to|error:) /i;
 const READ_LENGTH = 1000;
 
 /** What a line says went wrong, whatever its level. */
@@ -65,6 +69,7 @@ export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failur
 export function reportsTrouble(text: string, level: LogLevel | undefined, failure: Failure | undefined): boolean {
   if (level === 'error' || level === 'fatal') return true;
   if (!failure || level === 'debug' || COPED.test(text)) return false;
-  if (level !== 'info') return true;
+  if (level !== 'info') return !USAGE.test(text);
+  if (BLUNT.test(messageField(fieldsOf(text)) ?? withoutPrefix(text))) return true;
   return failure.words === '5xx' || (failure.specific && !/^not |^is |^does not/.test(failure.words));
 }
