@@ -21,14 +21,18 @@ interface Name {
 
 const NAME_TAIL = new RegExp(`(?:${NAME_HINT.source})[\\w.-]*`, 'gi');
 const PAIR = /["']?[\s,]{1,80}["']?value["']?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}|(?:<\/\w{1,9}>|["']>)\s{0,80}<value>/iy;
-const ASSIGN = /["']?\]?[ \t]{0,40}(?:=>|:=|=(?!= )|:(?!:))[ \t]{0,40}/y;
+const ASSIGN = /["']?\]?[ \t]{0,40}(?:=>|:=|=(?!==? )|:(?!:))[ \t]{0,40}/y;
 const FLAG_GAP = /["'],\s{0,80}(?=["'])|["']? ["']?(?=["'])|["']?\r?\n[ \t]{0,80}- |[ \t]{1,8}(?:\\\r?\n[ \t]{0,80})?/y;
 const TAG_END = /(?: [^<>\n]{0,200})?>\s{0,80}(?:<!\[CDATA\[)?|["']>/y;
 const QUOTED = /"""[\s\S]{0,8192}?"""|'''[\s\S]{0,8192}?'''|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.|'')*'?|`[^`\n]*`?/y;
-const REFERENCE = /(?:\$\([^()\n]{1,200}\)|\$\{[^{}\n]{1,200}\}|\$?\{\{[^\n]{0,200}?\}\}|<[\w -]{1,40}>)(?!\w)/y;
+const REFERENCE = /(?:\$\([^()\n]{1,200}\)|\$\{[^{}\n]{1,200}\}|\$?\{\{[^\n]{0,200}?\}\}|<[\w' .-]{1,200}>)(?!\w)/y;
 /** A quote ends a bare value unless a letter follows it; an escaped quote or line break always does. */
 const WORD = /(?:[^\s"'\\]|["'](?=\w)|\\(?![\\"'nr]|u00))+/y;
-const LINE = /(?:[^\r\n"\\]|"(?=\w)|\\(?![\\"'nr]))+/y;
+const LINE = /(?:[^\r\n"\\]|"(?=[^\s,}\]"])|\\(?![\\"'nr]))+/y;
+/** What shows that more than one value is on a line: another assignment, or a command's flag. */
+const MORE_FIELDS = /[\s;&][\w.-]{1,40}=|\s-/;
+const TAG_OR_PORT = /(?:v?\d{1,5}(?:\.\d{1,5}){0,3}(?:-\w{1,20})?|latest)(?![\w.])/y;
+const CODE = /[A-Za-z_][A-Za-z_.]{1,80}[([]["'a-z)]/y;
 const COOKIE = /[\w.-]{1,80}=/y;
 const WINDOW = 256;
 const NEXT_FIELD = /[&;,](?=[\w.-]{1,40}(?: \w{1,20})?[=:])|<\//;
@@ -110,6 +114,9 @@ function assigned(text: string, name: Name, at: number, sign: string): Span[] {
     matchAt(/\{(?!\w+\}\w)|map\[|&\w*\{|\[[\]{\s]|[,;&)}](?:\s|$|\w+[=:])/y, text, at)
   )
     return [];
+  if (sign === ':' && name.secrecy !== 'password' && matchAt(TAG_OR_PORT, text, at)) return [];
+  // A traceback quotes source lines.
+  if (sign === ' = ' && matchAt(CODE, text, at)) return [];
   if (name.before.endsWith('${') && matchAt(/[?+]|-?\}/y, text, at)) return [];
   const value = bareValue(text, name, name.before.endsWith('${') && text[at] === '-' ? at + 1 : at, sign);
   if (!value || (isColon && isProse(text, name, value, sign))) return [];
@@ -137,7 +144,9 @@ function bareValue(text: string, name: Name, from: number, sign: string): Span |
   const at = isListed ? from + 1 : from;
   const scheme = schemeLength(text.slice(at, at + 40));
   if (matchAt(REFERENCE, text, at + scheme)) return undefined;
-  const fillsLine = name.indent !== undefined && !name.text.startsWith('-') && sign.endsWith(' ');
+  const startsLine = name.indent !== undefined && !name.text.startsWith('-');
+  const isOnlyField = startsLine && name.secrecy === 'password' && !MORE_FIELDS.test(matchAt(LINE, text, at) ?? '');
+  const fillsLine = isOnlyField || (startsLine && sign.endsWith(' '));
   if (fillsLine || (name.secrecy === 'cookie' && sign.includes(':') && !isListed && matchAt(COOKIE, text, at))) {
     const line = matchAt(LINE, text, at) ?? '';
     return spanOf(text, at, at + line.slice(0, `${line} #`.indexOf(' #')).trimEnd().length);
@@ -227,5 +236,6 @@ function keptWhole(text: string, name: Name, value: Span): Span[] {
 function kept(name: Name, value: Span): Span[] {
   const scheme = schemeLength(value.secret);
   const secret = value.secret.slice(scheme);
+  if (secret.includes('/') && namesSecret(name.text, secret)) return [];
   return holdsSecret(name.secrecy, secret) ? [{ start: value.start + scheme, end: value.end, secret }] : [];
 }

@@ -1,3 +1,5 @@
+import { lowBytes } from './bytes.ts';
+
 const TRIGRAMS = 1 << 15;
 
 /** The last three characters at five bits each, which also folds letter case. */
@@ -14,7 +16,7 @@ function endsAt(text: string, word: string, end: number): boolean {
 
 /**
  * Searches for up to 31 groups of words in one pass, in any letter case: bit N of the answer says that a word of
- * group N occurs. Every log line passes here, and one case-blind regular expression is several times slower.
+ * group N occurs. Every log line passes here.
  */
 export function createHintSearch(groups: readonly (readonly string[])[]): (text: string) => number {
   const hints = groups.flatMap((words, group) => words.map((word) => ({ word, bit: 1 << group })));
@@ -26,16 +28,21 @@ export function createHintSearch(groups: readonly (readonly string[])[]): (text:
     bucketOf[trigram] ||= buckets.push([]) - 1;
     buckets[bucketOf[trigram] ?? 0]?.push(hint);
   }
+  let [lastText, lastFound] = ['', 0];
   return (text) => {
+    if (text === lastText) return lastFound;
+    const bytes = lowBytes(text);
     let found = 0;
     for (let i = 0, trigram = 0, length = text.length; i < length; i++) {
-      trigram = roll(trigram, text.charCodeAt(i));
+      trigram = roll(trigram, bytes[i] ?? 0);
       const bucket = bucketOf[trigram];
       if (!bucket) continue;
       for (const { word, bit } of buckets[bucket] ?? [])
         if (word.length <= i + 1 && endsAt(text, word, i + 1)) found |= bit;
     }
     for (const { word, bit } of short) if (text.includes(word)) found |= bit;
+    lastText = text;
+    lastFound = found;
     return found;
   };
 }

@@ -1,3 +1,4 @@
+import { lowBytes } from './bytes.ts';
 import { isRedacted } from './placeholders.ts';
 import type { Span } from './spans.ts';
 
@@ -56,7 +57,7 @@ export function createLearnt(): Learnt {
     if (secrets.has(secret) || secrets.size >= MAX_FORMS || !isDistinctive(secret)) return;
     for (const form of formsOf(secret)) {
       let hash = 0;
-      for (let i = 0; i < PREFIX; i++) hash = roll(hash, form.charCodeAt(i));
+      for (let i = 0; i < PREFIX; i++) hash = roll(hash, form.charCodeAt(i) & 255);
       if (!secrets.has(form)) secrets.set(form, secret);
       slots[slot(hash)] = 1;
       lengths.set(hash, [...new Set(lengths.get(hash)).add(form.length)]);
@@ -66,8 +67,9 @@ export function createLearnt(): Learnt {
   function find(text: string): Span[] {
     const spans: Span[] = [];
     if (secrets.size === 0 || text.length < PREFIX) return spans;
-    for (let i = 0, hash = 0; i < text.length; i++) {
-      hash = roll(hash, text.charCodeAt(i));
+    const bytes = lowBytes(text);
+    for (let i = 0, hash = 0, size = text.length; i < size; i++) {
+      hash = roll(hash, bytes[i] ?? 0);
       if (slots[slot(hash)] === 0 || i < PREFIX - 1) continue;
       const start = i + 1 - PREFIX;
       for (const length of lengths.get(hash) ?? []) {

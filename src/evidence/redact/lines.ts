@@ -21,7 +21,7 @@ export function redactLines(scrubber: Scrubber): (line: string) => string {
 }
 
 function opens(line: string): boolean {
-  return line.length <= MAX_OPENING && mayHoldSecret(line.slice(-40)) && awaitsValue(line);
+  return line.length <= MAX_OPENING && mayHoldSecret(line) && awaitsValue(line);
 }
 
 function indentOf(line: string): number {

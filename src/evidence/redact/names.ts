@@ -85,9 +85,9 @@ export function secrecyOf(name: string): Secrecy | undefined {
 }
 
 const REFERENCE =
-  /^(?:\$\([^()]{1,200}\)|\$\{[^{}]{1,200}\}|\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$?\{\{.{0,200}\}\}|<[\w -]{1,40}>|%[sv]|%\(\w+\)s|\$__\w+\{[^{}]{1,200}\})$/;
+  /^(?:\$\([^()]{1,200}\)|\$\{[^{}]{1,200}\}|\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$?\{\{.{0,200}\}\}|<[\w' .-]{1,200}>|%[sv]|%\(\w+\)s|\$__\w+\{[^{}]{1,200}\})$/;
 const NO_VALUE =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|~|\*+|\[?(?:redacted|filtered|hidden)\]?|[\s,:}\]]*)$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|~|[|>][+\d-]{0,2}|\*+|\[?(?:redacted|filtered|hidden)\]?|[\s,:}\]]*)$/i;
 const LOCATION =
   /^(?:(?:\.{1,2}|~)?(?:\/[a-z\d_.-]+){2,20}\/?|\/(?:etc|run|var|opt|mnt|home|app|tmp|vault|secrets?)\/[\w./-]*|\.\/[\w.-]+|(?:file|vault|arn:aws|classpath):\S+)$/;
 
@@ -116,7 +116,7 @@ export function looksRandom(value: string): boolean {
 /** Whether a field such as `secret` or `secretKey` holds the name of a Secret or of one of its keys. */
 export function namesSecret(name: string, value: string): boolean {
   return (
-    /secret(?:key)?$/i.test(name) &&
+    (/secret$/i.test(name) || (/secretkey$/i.test(name) && /pass|token|key|user|ur[il]|\./.test(value))) &&
     !/client|jwt|api|shared|signing|session|app[_-]?secret/i.test(name) &&
     value.length <= 253 &&
     /^[a-z][a-z]*\d{0,2}(?:[-./](?:[a-z]+\d{0,2}|[a-z\d]{1,5}))*$/.test(value)

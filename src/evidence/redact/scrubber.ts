@@ -53,7 +53,8 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
   }
 
   function replace(text: string, known: Span[]): string {
-    const [found, remembered] = [byRule(text), learnt.find(text)];
+    const found = byRule(text);
+    const remembered = learnt.find(text);
     if (found.length + remembered.length + known.length + extra.length === 0) return text;
     const all = found.concat(known, remembered, ...extra.map((pattern) => spansOf(pattern, text)));
     let [result, position] = ['', 0];
@@ -73,7 +74,8 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
   return {
     text(text, known = []) {
       reserve(text);
-      let [before, after] = [text, replace(text, known)];
+      let before = text;
+      let after = replace(text, known);
       for (let pass = 1; after !== before && pass < MAX_PASSES; pass++) [before, after] = [after, replace(after, [])];
       return after;
     },

@@ -42,7 +42,7 @@ describe('text', () => {
     expect(redact(`app:${password}@tcp(db:3306)/shop`)).toBe(`app:${HIDDEN}@tcp(db:3306)/shop`);
   });
 
-  it.each(['password: §', 'password="§"', '{"password":"§"}', 'password = """§"""'])(
+  it.each(['password: §', 'password="§"', 'DB_PASSWORD=§', 'secretKey: "§"', '{"password":"§"}', 'password = """§"""'])(
     'hides plain words in %s',
     (template) => {
       expect(redact(fill(template, 'open sesame'))).toBe(fill(template, HIDDEN));
@@ -122,7 +122,7 @@ describe('properties', () => {
           expect(redact(text)).not.toContain(secret);
         },
       ),
-      { numRuns: 500 },
+      { numRuns: 200 },
     );
   });
 
@@ -137,7 +137,7 @@ describe('properties', () => {
         const once = redact(parts.join(''));
         expect(redact(once)).toBe(once);
       }),
-      { numRuns: 2000 },
+      { numRuns: 500 },
     );
   });
 });

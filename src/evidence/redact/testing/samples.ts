@@ -144,6 +144,12 @@ Unexpected token: '<'
 http://api:8080/users/a@b.example
 ssh://git@git.example:22/shop.git
 mysql -h db -P 3306 -p shop
+DB_PASSWORD:  <set to the key 'password' in secret 'db'>  Optional: false
+Back-off pulling image "shop/auth-token:v2.1"
+dial tcp auth-token:8080: connection refused
+    password = os.environ["DB_PASSWORD"]
+if (password === given) {
+secret=shop/db-creds reconciled
 proxy_pass http://api:8080;
 --- PASS: TestLogin (0.01s)`
   .trim()
