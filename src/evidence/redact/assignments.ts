@@ -32,7 +32,7 @@ const LINE = /(?:[^\r\n"\\]|"(?=[^\s,}\]"])|\\(?![\\"'nr]))+/y;
 /** What shows that more than one value is on a line: another assignment, or a command's flag. */
 const MORE_FIELDS = /[\s;&][\w.-]{1,40}=|\s-/;
 const TAG_OR_PORT = /(?:v?\d{1,5}(?:\.\d{1,5}){0,3}(?:-\w{1,20})?|latest)(?![\w.])/y;
-const CODE = /[A-Za-z_][A-Za-z_.]{1,80}[([]["'a-z)]/y;
+const CODE = /[A-Za-z_][A-Za-z_.]{1,80}[([]["'a-z)\\]/y;
 const COOKIE = /[\w.-]{1,80}=/y;
 const WINDOW = 256;
 const NEXT_FIELD = /[&;,](?=[\w.-]{1,40}(?: \w{1,20})?[=:])|<\//;
