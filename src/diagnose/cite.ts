@@ -53,11 +53,14 @@ export function citeEvents(...given: (KubeEvent | undefined)[]): Citation[] {
   return [{ ...citeCommand(first.metadata?.namespace ?? '', args, lines.join('\n')), at }];
 }
 
+export function logsCommand({ namespace, pod, container, previous }: LogsQuery): string {
+  return kubectl(namespace, 'logs', pod, '-c', container, ...(previous ? ['--previous'] : []));
+}
+
 /** Entries of one log in the order they were written; none when there are no entries. */
 export function citeLog(query: LogsQuery, entries: readonly LogEntry[], cut?: string): Citation[] {
   if (entries.length === 0) return [];
   const ordered = entries.toSorted((a, b) => a.line - b.line);
-  const args = ['logs', query.pod, '-c', query.container, ...(query.previous ? ['--previous'] : [])];
   const excerpt = compact([...ordered.map(({ text }) => text), cut && `[${cut}]`]).join('\n');
-  return [{ ...citeCommand(query.namespace, args, excerpt), at: entries[0]?.at }];
+  return [{ source: 'kubernetes', query: logsCommand(query), at: entries[0]?.at, excerpt }];
 }

@@ -47,8 +47,8 @@ function conclude(world: World, asked: Chain[], others: Chain[]): Diagnosis {
   const affected = uniqueBy([...symptoms, ...victims], ({ object }) => refKey(object))
     .filter(({ object }) => refKey(object) !== refKey(fault.object))
     .map(({ object, symptom }) => ({ object, symptom }));
-  const felt = new Set([fault, ...symptoms].map(({ severity }) => severity));
-  const severity = severities.find((level) => felt.has(level)) ?? fault.severity;
+  const felt = new Set([fault, ...symptoms].filter((each) => !each.onlySymptom).map(({ severity }) => severity));
+  const severity = severities.find((level) => felt.has(level)) ?? 'info';
   const [change] = guarded(world, fault.object, () => [world.optional(() => findChange(fault, world))]);
   return { fault, severity, chain, affected, change };
 }

@@ -29,6 +29,8 @@ export interface Fault {
   site?: Site;
   /** Objects that explain this fault if they are broken themselves. */
   leads?: Lead[];
+  /** It is a problem only if a lead ends in one, as for a Service whose workload may be idle on purpose. Alone it is `info`. */
+  onlySymptom?: boolean;
   /** Objects that suffer from it and have no fault of their own to say so. */
   victims?: { object: Ref; symptom: string }[];
   /** Which changed fields could have caused it. Without this, no change is looked for. */

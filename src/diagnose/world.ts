@@ -30,7 +30,7 @@ export class World {
   readonly #blindspots = new Map<string, Blindspot>();
   readonly #settled = new Map<string, unknown>();
   #tentative = new Map<string, unknown>();
-  #needs = new Map<string, Blindspot & { query: Query }>();
+  #needs = new Map<string, Blindspot>();
   #misses = 0;
   #optional = false;
 
@@ -116,7 +116,7 @@ export class World {
 
   /** For the collector: what this round asked for in vain. */
   needs(): Query[] {
-    return [...this.#needs.values()].map(({ query }) => query);
+    return [...this.#needs.values()].flatMap(({ query }) => query ?? []);
   }
 
   /** For the collector. */
@@ -137,7 +137,7 @@ export class World {
     return [...this.#blindspots.values(), ...this.#needs.values()];
   }
 
-  #note<T extends Omit<Blindspot, 'essential'>>(notes: Map<string, T & Blindspot>, key: string, spot: T): void {
+  #note(notes: Map<string, Blindspot>, key: string, spot: Omit<Blindspot, 'essential'>): void {
     notes.set(key, { ...spot, essential: !this.#optional || notes.get(key)?.essential === true });
   }
 
