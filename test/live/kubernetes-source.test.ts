@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { builtInKinds } from '../../src/domain/kinds.ts';
 import { listNames, open, openWith, readContext, readLog } from '../../src/sources/kubernetes/testing/harness.ts';
 
@@ -9,9 +9,10 @@ const admin = () => open({ kubeconfig: process.env.KUBECONFIG });
 const readOnly = () => open({ kubeconfig: process.env.LAB_READONLY_KUBECONFIG });
 
 function pod(name, image, spec = {}) {
-  const containers = [{ name: 'app', image, command: ['sh', '-c', 'seq 1 50000; echo fertig ✓'] }];
+  // The container stays up, because the runtime can drop the end of a log that is still being copied at exit.
+  const containers = [{ name: 'app', image, command: ['sh', '-c', 'seq 1 20000; echo fertig ✓; sleep 600'] }];
   const metadata = { name, labels: { app: name } };
-  return { apiVersion: 'v1', kind: 'Pod', metadata, spec: { restartPolicy: 'Never', containers, ...spec } };
+  return { apiVersion: 'v1', kind: 'Pod', metadata, spec: { terminationGracePeriodSeconds: 0, containers, ...spec } };
 }
 
 beforeAll(async () => {
@@ -20,11 +21,12 @@ beforeAll(async () => {
   kubectl(['wait', '--for=create', 'serviceaccount/default']);
   const items = [
     pod('talker', 'busybox:1.36'),
-    pod('unpulled', 'missing:1', { restartPolicy: 'Always' }),
+    pod('unpulled', 'missing:1'),
     pod('unplaced', 'busybox:1.36', { nodeSelector: { no: 'where' } }),
   ];
   kubectl(['create', '--validate=false', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  kubectl(['wait', '--for=jsonpath={.status.phase}=Succeeded', 'pod/talker', '--timeout=120s']);
+  kubectl(['wait', '--for=condition=Ready', 'pod/talker', '--timeout=120s']);
+  await vi.waitFor(() => expect(kubectl(['logs', 'talker', '--tail=1'])).toContain('fertig'), 60_000);
 });
 
 afterAll(() => kubectl(['delete', 'namespace', namespace, '--wait=false', '--ignore-not-found']));
@@ -32,7 +34,7 @@ afterAll(() => kubectl(['delete', 'namespace', namespace, '--wait=false', '--ign
 test('gets and lists with selectors', async () => {
   const source = await readOnly();
   const get = (name) => source.get({ type: 'get', group: '', kind: 'Pod', namespace, name }, readContext());
-  expect((await get('talker')).value).toMatchObject({ kind: 'Pod', status: { phase: 'Succeeded' } });
+  expect((await get('talker')).value).toMatchObject({ kind: 'Pod', status: { phase: 'Running' } });
   expect(await get('what?')).toEqual({ state: 'absent' });
   const labels = { matchExpressions: [{ key: 'app', operator: 'NotIn', values: ['talker', 'x'] }] };
   expect((await listNames(source, { namespace, labels })).value).toEqual(['unplaced', 'unpulled']);
@@ -54,7 +56,7 @@ test('streams a log, and knows the runs that never were', async () => {
   const source = await readOnly();
   const { read, lines } = await readLog(source, { namespace, pod: 'talker' });
   expect(read).toEqual({ state: 'present', value: {} });
-  expect(lines).toHaveLength(50_001);
+  expect(lines).toHaveLength(20_001);
   expect(lines.at(-1)).toEqual({ at: expect.stringMatching(/^\d{4}-.*Z$/), text: 'fertig ✓' });
   const never = [{ previous: true }, { container: 'other' }, { pod: 'unpulled' }, { pod: 'unplaced' }, { pod: 'gone' }];
   for (const query of never) {
