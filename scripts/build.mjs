@@ -1,5 +1,5 @@
 // Bundles the CLI into dist/. Each lazy import becomes a chunk, so a command loads only what it uses.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 
@@ -40,8 +40,7 @@ function licences() {
 const files = new Map(outputFiles.map((file) => [basename(file.path), file.contents]));
 files.set('THIRD-PARTY-LICENSES.txt', licences());
 for (const name of ['alert.json', 'recording.json.gz']) {
-  const path = `scenarios/liveness-path-changed/${name}`;
-  if (existsSync(path)) files.set(`demo-${name}`, readFileSync(path));
+  files.set(`demo-${name}`, readFileSync(`scenarios/liveness-path-changed/${name}`));
 }
 
 // Each file is swapped in whole, the entry last, so a program that starts during a build never reads half of one.

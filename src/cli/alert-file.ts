@@ -5,6 +5,9 @@ import { readText } from '../sources/files/text.ts';
 
 const maxBytes = 16 * 1024 * 1024;
 
+// No JSON string spans lines, so these are never data.
+const commentLines = /(?<=^|\n)[ \t]*(\/\/|#)[^\n]*/g;
+
 /** The alerts of a saved webhook body: at least one. `now` dates those that carry no time. */
 export async function readAlerts(path: string, now: number): Promise<Alert[]> {
   const text = await readText(path, { what: 'alert file', maxBytes });
@@ -15,7 +18,7 @@ export async function readAlerts(path: string, now: number): Promise<Alert[]> {
     });
   let body: unknown;
   try {
-    body = JSON.parse(text);
+    body = JSON.parse(text.replace(commentLines, ''));
   } catch {
     // The parser's message quotes the file, which is not yet redacted.
     throw problem(text.trim() === '' ? 'is empty' : 'is not valid JSON');

@@ -36,7 +36,7 @@ storage: {url: "sqlite:data/x.db"}
 clusters: [{name: prod, context: eu, kubeconfig: kube/config}]
 notify:
   - {type: webhook, url: "http://hook.test/a", timeout: 1m30s, headers: {X-Key: {file: api-token}}}
-  - {type: webhook, url: "http://hook.test/b", basicAuth: {username: me, password: "\${HOOK}"}}
+  - {type: Webhook, url: "http://hook.test/b", basicAuth: {username: me, password: "\${HOOK}"}}
 `;
 
   it.each([

@@ -32,6 +32,11 @@ export function uniqueNames(items: readonly { name: string }[], context: z.Refin
 
 export const text = z.string().min(1);
 
+/** Prepares one of a fixed set of words, which may be typed in any letter case. */
+export function lowerCase(value: unknown): unknown {
+  return typeof value === 'string' ? value.toLowerCase() : value;
+}
+
 export function resolvePath(dir: string, path: string): string {
   return path.startsWith('~/') ? resolve(homedir(), path.slice(2)) : resolve(dir, path);
 }

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { oneCredential, serviceKeys } from '../service.ts';
-import { mapping } from '../values.ts';
+import { lowerCase, mapping } from '../values.ts';
+
+function withLowerCaseType(entry: unknown): unknown {
+  return entry && typeof entry === 'object' && 'type' in entry ? { ...entry, type: lowerCase(entry.type) } : entry;
+}
 
 export function notifySection(dir: string) {
   const channels = [mapping({ type: z.literal('webhook'), ...serviceKeys(dir) }).superRefine(oneCredential)] as const;
-  const types = channels.map((channel) => channel.shape.type.value).join(', ');
-  return z.array(
-    z.discriminatedUnion('type', channels, {
-      error: ({ code }) => (code === 'invalid_union' ? `must be one of: ${types}.` : undefined),
-    }),
-  );
+  const types = channels.map(({ shape }) => shape.type.value).join(', ');
+  const channel = z.discriminatedUnion('type', channels, {
+    error: ({ code }) => (code === 'invalid_union' ? `must be one of: ${types}.` : undefined),
+  });
+  return z.array(z.preprocess(withLowerCaseType, channel));
 }

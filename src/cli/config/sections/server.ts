@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defaultListen } from '../defaults.ts';
 import { secret } from '../secret.ts';
-import { httpUrl, mapping, reject, text, uniqueNames } from '../values.ts';
+import { httpUrl, lowerCase, mapping, reject, text, uniqueNames } from '../values.ts';
 
 const listenForm = 'must be HOST:PORT, such as "127.0.0.1:8080", or ":8080" for every address.';
 
@@ -16,7 +16,7 @@ export function serverSection(dir: string) {
   const user = mapping({
     name: text,
     token: secret(dir),
-    can: z.array(z.enum(['read', 'ask', 'curate', 'approve'])).default(['read']),
+    can: z.array(z.preprocess(lowerCase, z.enum(['read', 'ask', 'curate', 'approve']))).default(['read']),
   });
   return mapping({
     listen: listen.prefault(defaultListen).describe('The address and port to listen on.'),
