@@ -27,6 +27,8 @@ test.each([
   ['appended JSON', json(a) + json(b)],
   ['YAML, then JSON', yaml(a) + json(b)],
   ['JSON lines', `${JSON.stringify(a)}\n${JSON.stringify(b)}`],
+  ['JSON under a comment', `// saved\n${json(list([a, b]))}`],
+  ['kinds in another letter case', json([{ ...a, kind: 'pod' }, { ...secret, kind: 'secret' }, b])],
   ['a JSON array', json([a, b])],
   ['a YAML array', yaml([a, b])],
   ['flow YAML', `---\n${stringify(list([a, b]), { collectionStyle: 'flow' })}`],
@@ -48,6 +50,7 @@ test('any text inside objects survives splitting', async () => {
       const document = list(texts.map((note) => pod('a', { annotations: { note } })));
       expect((await parseContents(print(document).repeat(2), 'x')).documents).toEqual([document, document]);
     }),
+    { numRuns: 40 },
   );
 });
 

@@ -40,7 +40,7 @@ export function splitSegments(text: string): Segment[] {
     if (start === undefined) return segments;
     const line = lineHead(text, start);
     if (separator.test(line)) at = start + 3;
-    else if (noise.test(line) || /^(#|%YAML)/.test(line)) at = lineEnd(text, start);
+    else if (noise.test(line) || /^(#|\/\/|%YAML)/.test(line)) at = lineEnd(text, start);
     else {
       const segment = logAt(text, start, line) ?? documentAt(text, start, at);
       segments.push(segment);

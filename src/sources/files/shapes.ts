@@ -40,6 +40,10 @@ export function asServed(object: KubeObject): KubeObject {
   return known ? { ...object, apiVersion: apiVersionOf(known) } : object;
 }
 
+const spellings = new Map(
+  ['Secret', ...builtInKinds.map(({ kind }) => kind)].map((kind) => [kind.toLowerCase(), kind]),
+);
+
 /**
  * Takes a freshly parsed value as an object, completing it in place, if it has a kind and a name.
  * `list` is the type of the typed list around it, whose items lack their own.
@@ -54,6 +58,8 @@ export function adopt(value: unknown, list: Pick<KubeObject, 'apiVersion' | 'kin
   }
   if (typeof value.kind !== 'string' || typeof (value.apiVersion ?? '') !== 'string') return undefined;
   if (typeof metadata.name !== 'string' || typeof (metadata.namespace ?? '') !== 'string') return undefined;
+  if (metadata.name === '') return undefined;
+  value.kind = spellings.get(value.kind.toLowerCase()) ?? value.kind;
   if (metadata.labels === null) delete metadata.labels;
   const object = asServed(value);
   if (!metadata.namespace && findBuiltIn(typeOf(object))?.namespaced) metadata.namespace = 'default';
