@@ -1,0 +1,11 @@
+import type { HttpService } from '../domain/http.ts';
+import type { Channel } from '../domain/incidents.ts';
+import { deliveryFrom } from './delivery.ts';
+
+/** Posts `{event, incident, report}` as JSON. */
+export function webhookChannel(http: HttpService): Channel {
+  return async ({ id, notification }, signal) =>
+    deliveryFrom(
+      await http.request({ method: 'POST', headers: { 'idempotency-key': id }, json: notification, signal }),
+    );
+}

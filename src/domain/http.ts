@@ -1,0 +1,29 @@
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'PUT';
+  /** Appended to the path of the service's URL. It cannot name another host. */
+  path?: string;
+  query?: URLSearchParams;
+  headers?: Record<string, string>;
+  /** Sent as JSON. */
+  json?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface HttpAnswer {
+  answered: true;
+  status: number;
+  /** What Retry-After asks for, if the answer has one. */
+  retryAfterMs: number | undefined;
+  body: string;
+  /** The body passed the size limit, and only its start was read. */
+  cut: boolean;
+}
+
+/** A `reason` completes "The service ...", and holds no address and no secret. */
+export type HttpReply = HttpAnswer | { answered: false; reason: string };
+
+/** One configured outside service. A request is sent with its credentials, never throws and follows no redirect. */
+export interface HttpService {
+  request(request: HttpRequest): Promise<HttpReply>;
+  close(): void;
+}

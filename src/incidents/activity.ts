@@ -1,0 +1,12 @@
+import type { Delivery } from '../domain/incidents.ts';
+import type { ReportStatus } from '../domain/report.ts';
+
+/** Something that the server did, for its logs and metrics. No field holds a secret or a channel's address. */
+export type Activity =
+  | { type: 'received'; alerts: number; ignored: number; incidents: string[] }
+  | { type: 'investigated'; incident: string; status: ReportStatus; ms: number }
+  | { type: 'investigation-failed'; incident: string; attempt: number; reason: string }
+  | { type: 'delivery'; incident: string; channel: string; attempt: number; delivery: Delivery }
+  | { type: 'storage-failed'; reason: string };
+
+export type Observe = (activity: Activity) => void;

@@ -1,0 +1,74 @@
+import type { AddressInfo } from 'node:net';
+import type { FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import { LookoutError, messageOf } from '../domain/errors.ts';
+import { createPipeline, type PipelineOptions } from '../incidents/pipeline.ts';
+import { createApp } from './app.ts';
+import type { Access } from './auth.ts';
+import { createTelemetry } from './telemetry.ts';
+
+interface Address {
+  host: string;
+  port: number;
+}
+
+interface ServerOptions extends Omit<PipelineOptions, 'observe'> {
+  listen: Address;
+  access: Access;
+  log: Logger;
+}
+
+export interface Server {
+  /** Where it really listens, which matters with port 0. */
+  url: string;
+  /** Ends requests and work in progress. What takes too long is left for the next start. */
+  stop(): Promise<void>;
+}
+
+/** For requests, and then again for work. Both fit well within Kubernetes' default 30 s. */
+const graceMs = 2000;
+
+const obstacles: Record<string, string> = {
+  EADDRINUSE: 'the port is in use',
+  EACCES: 'this user may not open that port',
+  EADDRNOTAVAIL: 'this machine does not have that address',
+  ENOTFOUND: 'the name does not resolve',
+};
+
+function format({ host, port }: Address): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+async function listen(app: FastifyInstance, address: Address): Promise<string> {
+  try {
+    await app.listen({ ...address });
+  } catch (cause) {
+    const obstacle = obstacles[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
+    const message = `Cannot listen on ${format(address)}: ${obstacle}.`;
+    throw new LookoutError('input', { message, hint: 'Set server.listen to another address.', cause });
+  }
+  const { address: host, port } = app.server.address() as AddressInfo;
+  return `http://${format({ host, port })}`;
+}
+
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const { store, access, log } = options;
+  const telemetry = createTelemetry(log, store);
+  const pipeline = createPipeline({ ...options, observe: telemetry.observe });
+  const app = createApp({ access, store, pipeline, telemetry });
+
+  async function stop(): Promise<void> {
+    const deadline = setTimeout(() => app.server.closeAllConnections(), graceMs);
+    await app.close();
+    clearTimeout(deadline);
+    await pipeline.stop(graceMs);
+  }
+
+  // The port comes first, so that a second copy started by mistake fails before it takes over the first one's work.
+  const url = await listen(app, options.listen);
+  await pipeline.start().catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+  return { url, stop };
+}
