@@ -3,9 +3,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { LookoutError, messageOf } from '../src/domain/errors.ts';
 import { didYouMean } from '../src/domain/near.ts';
-import type { ClusterSource } from '../src/domain/ports.ts';
 import { score } from '../src/incidents/scenarios/score.ts';
-import { connectCluster } from '../src/sources/kubernetes/connect.ts';
 import { readScenario, recordingFile, replay, scenarioNames, scenariosDirectory } from './record/folders.ts';
 import { requireLab } from './record/lab.ts';
 import { recordScenario } from './record/stage.ts';
@@ -37,15 +35,15 @@ function readOptions() {
 
 type Options = ReturnType<typeof readOptions>;
 
-/** Prints the outcome, and says whether it is a good one. With no cluster, nothing is staged. */
-async function runOne(name: string, options: Options, cluster: ClusterSource | undefined): Promise<boolean> {
+/** Prints the outcome, and says whether it is a good one. */
+async function runOne(name: string, options: Options): Promise<boolean> {
   const folder = join(options.dir, name);
   try {
     const scenario = readScenario(folder);
     let line = name;
-    if (cluster && !scenario.written) {
+    if (!options.replay && !scenario.written) {
       const start = Date.now();
-      await recordScenario(cluster, folder, options);
+      await recordScenario(folder, options);
       const size = statSync(join(folder, recordingFile)).size;
       line += ` (${Math.round((Date.now() - start) / 1000)} s, ${Math.round(size / 1024)} KB)`;
     }
@@ -65,14 +63,12 @@ async function runOne(name: string, options: Options, cluster: ClusterSource | u
 async function main(): Promise<number> {
   const options = readOptions();
   if (!options.replay) await requireLab();
-  const cluster = options.replay ? undefined : await connectCluster({ name: 'lab' });
   const queue = options.names.values();
   let good = 0;
   async function work(): Promise<void> {
-    for (const name of queue) if (await runOne(name, options, cluster)) good++;
+    for (const name of queue) if (await runOne(name, options)) good++;
   }
   await Promise.all(Array.from({ length: options.jobs }, work));
-  cluster?.close();
   console.log(`${good} of ${options.names.length} ${options['no-score'] ? 'done' : 'pass'}`);
   return good === options.names.length ? 0 : 1;
 }

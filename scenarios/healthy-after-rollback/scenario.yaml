@@ -7,5 +7,6 @@ steps:
   - wait: { pods: news, state: ImagePullBackOff }
   - kubectl: rollout undo deploy/news
   - ready: deploy/news
-  - sleep: 10
+  - kubectl: wait pod --field-selector=status.phase=Pending --for=delete --timeout=120s
+  - sleep: 5
 expect: { status: healthy }

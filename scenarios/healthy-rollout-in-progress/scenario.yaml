@@ -10,4 +10,5 @@ steps:
           metadata: { labels: { version: v2 } }
           spec: { containers: [{ name: forum, image: busybox:1.37, readinessProbe: { initialDelaySeconds: 90 } }] }
   - wait: { pods: version=v2, log: listening }
+  - wait: { pods: version=v2, state: Running }
 expect: { status: healthy }

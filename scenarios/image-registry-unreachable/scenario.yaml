@@ -5,6 +5,7 @@ steps:
   - ready: deploy/mailer
   - kubectl: set image deploy/mailer mailer=registry.corp.example/mail/mailer:5.2
   - wait: { pods: mailer, state: ImagePullBackOff }
+  - wait: { event: no such host }
 expect:
   status: concluded
   findings:

@@ -3,6 +3,7 @@ namespace: queue
 steps:
   - apply: manifests.yaml
   - wait: { pods: consumer, restarts: 3 }
+  - wait: { event: Liveness probe failed, times: 4 }
 expect:
   status: concluded
   findings:

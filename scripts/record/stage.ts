@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import type { ClusterSource } from '../../src/domain/ports.ts';
 import type { Scenario } from '../../src/incidents/scenarios/schema.ts';
 import { writeRecording } from '../../src/sources/files/recording.ts';
+import { connectCluster } from '../../src/sources/kubernetes/connect.ts';
 import { capture } from './capture.ts';
 import { readRequest, readScenario, recordingFile } from './folders.ts';
 import { kubectl } from './lab.ts';
 import { lock, lockCluster } from './locks.ts';
 import { ownerLabel, runStep, type Stage } from './steps.ts';
 import { viewOf } from './view.ts';
-import { unmetered } from './wait.ts';
+import { unmetered, waitForKubeletEvents } from './wait.ts';
 
 /** Replaces what an earlier run left behind, and never touches a namespace that someone else made. */
 async function createNamespace({ cluster, namespace: owner }: Stage, name: string): Promise<void> {
@@ -31,8 +31,10 @@ async function tearDown(stage: Stage, scenario: Scenario, namespaces: string[]):
 }
 
 /** Stages the scenario in the lab, writes its recording (and its alert, if it captures one) and removes it again. */
-export async function recordScenario(cluster: ClusterSource, folder: string, { keep = false } = {}): Promise<void> {
+export async function recordScenario(folder: string, { keep = false } = {}): Promise<void> {
   const scenario = readScenario(folder);
+  // A connection remembers discovery, so a shared one would miss the custom resources that this scenario adds.
+  const cluster = await connectCluster({ name: 'lab' });
   const stage: Stage = { cluster, folder, namespace: scenario.namespace[0] ?? '', clusterScoped: new Set() };
   const releases: (() => void)[] = [];
   const created: string[] = [];
@@ -45,10 +47,14 @@ export async function recordScenario(cluster: ClusterSource, folder: string, { k
       created.push(name);
     }
     for (const step of scenario.steps) await runStep(stage, step);
-    const recording = await capture(view, scenario, readRequest(folder, scenario, cluster.now()));
+    await waitForKubeletEvents(cluster);
+    const request = readRequest(folder, scenario, cluster.now());
+    // A busy lab lets a read time out now and then, and staging again would cost far more than reading again.
+    const recording = await capture(view, scenario, request).catch(() => capture(view, scenario, request));
     await writeRecording(join(folder, recordingFile), recording);
   } finally {
     if (created.length && (!keep || scenario.exclusive)) await tearDown(stage, scenario, created);
     for (const release of releases) release();
+    cluster.close();
   }
 }

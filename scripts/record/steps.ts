@@ -6,7 +6,7 @@ import type { ClusterSource } from '../../src/domain/ports.ts';
 import type { Step } from '../../src/incidents/scenarios/schema.ts';
 import { captureAlert } from './alert.ts';
 import { alertFile } from './folders.ts';
-import { kubectl, lab } from './lab.ts';
+import { kubectl, kubectlIn, lab } from './lab.ts';
 import { waitFor } from './wait.ts';
 
 /** On namespaces and cluster-scoped objects that a scenario made. Its value is the scenario's first namespace. */
@@ -27,7 +27,7 @@ function wordsOf(command: string | string[]): string[] {
 }
 
 async function apply(stage: Stage, file: string, namespace: string): Promise<void> {
-  const output = await kubectl(['-n', namespace, 'apply', '-f', file, '-o', 'json'], stage.folder);
+  const output = await kubectlIn(namespace, ['apply', '-f', file, '-o', 'json'], stage.folder);
   const applied: KubeObject & { items?: KubeObject[] } = JSON.parse(output);
   const names = (applied.items ?? [applied])
     .filter((object) => !namespaceOf(object) && object.kind !== 'Namespace')
@@ -46,7 +46,7 @@ async function mustFail(command: Promise<string>, words: string[]): Promise<void
 
 export async function runStep(stage: Stage, step: Step): Promise<unknown> {
   const namespace = step.in ?? stage.namespace;
-  const inNamespace = (args: string[]): Promise<string> => kubectl(['-n', namespace, ...args], stage.folder);
+  const inNamespace = (args: string[]): Promise<string> => kubectlIn(namespace, args, stage.folder);
   if ('apply' in step) return apply(stage, step.apply, namespace);
   if ('wait' in step) return waitFor(stage.cluster, namespace, step.wait);
   if ('sleep' in step) return sleep(step.sleep * 1000);

@@ -3,12 +3,9 @@ import type { ClusterSource } from '../../src/domain/ports.ts';
 import { absent, mapRead } from '../../src/domain/reads.ts';
 import type { Scenario } from '../../src/incidents/scenarios/schema.ts';
 import { ownerLabel } from './steps.ts';
+import { lastSeen } from './wait.ts';
 
 const system = ['kube-system', 'kube-node-lease'];
-
-function lastSeen(event: KubeEvent): number {
-  return Date.parse(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '');
-}
 
 /** The lab as it would be if this scenario, begun at `since`, were the only one ever staged in it. */
 export function viewOf(cluster: ClusterSource, scenario: Scenario, since: number): ClusterSource {

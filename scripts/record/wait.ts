@@ -82,3 +82,21 @@ export async function waitFor(cluster: ClusterSource, namespace: string, wait: W
     await sleep(1500);
   }
 }
+
+export function lastSeen(event: KubeEvent): number {
+  return Date.parse(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '') || 0;
+}
+
+/**
+ * A busy kubelet sends its events late, but in order. It has caught up once an event from after this call has
+ * arrived, or once no more are coming.
+ */
+export async function waitForKubeletEvents(cluster: ClusterSource): Promise<void> {
+  const start = Date.now();
+  for (let before = ''; Date.now() - start < 120_000; await sleep(4000)) {
+    const events = await list<KubeEvent>(cluster, { kind: 'Event', namespace: '', fields: { source: 'kubelet' } });
+    const versions = events.map((event) => event.metadata?.resourceVersion).join();
+    if (versions === before || events.some((event) => lastSeen(event) >= start - 1000)) return;
+    before = versions;
+  }
+}
