@@ -31,6 +31,8 @@ const objects = [
   }),
 ];
 
+const faulty = ['Deployment/leaky', 'Deployment/no-key', 'Deployment/no-secret'];
+
 let folder;
 let namespace;
 let live;
@@ -85,7 +87,7 @@ function expectNothingPlanted(text) {
 
 describe("under an administrator's identity", () => {
   test('finds the three faults, and nothing in the healthy Deployment', () => {
-    expect(roots(live)).toEqual(['Deployment/leaky', 'Deployment/no-key', 'Deployment/no-secret']);
+    expect(roots(live)).toEqual(faulty);
   });
 
   test('the audit log shows only reads, and no Secret', () => {
@@ -107,11 +109,12 @@ describe("under an administrator's identity", () => {
 describe('a file gives the root objects of the live run', () => {
   async function expectSameRoots(path) {
     const report = await reportFrom(path);
-    expect(roots(report)).toEqual(roots(live));
+    expect(roots(report)).toEqual(faulty);
     expectNothingPlanted(JSON.stringify(report));
   }
 
   test('a recording, which gives the same findings too', async () => {
+    await expectSameRoots(file('recording.json'));
     expect((await reportFrom(file('recording.json'))).findings).toEqual(live.findings);
   });
 
