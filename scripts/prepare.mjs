@@ -26,8 +26,11 @@ function install() {
 
 function stale() {
   const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file}`);
+  const demo = ['alert.json', 'recording.json.gz'].map((file) => `scenarios/liveness-path-changed/${file}`);
   const built = modified('dist/cli.js');
-  return [...sources, 'package-lock.json', 'scripts/build.mjs'].some((file) => modified(file) > built);
+  return [...sources, ...demo, 'package.json', 'package-lock.json', 'scripts/build.mjs'].some(
+    (file) => modified(file) > built,
+  );
 }
 
 const installing = process.env.npm_lifecycle_event === 'prepare';

@@ -23,3 +23,8 @@ export function typedName(ref: Ref): string {
 export function kubectlOn(ref: Ref, verb: string, ...args: string[]): string {
   return kubectl(ref.namespace, ...verb.split(' '), typedName(ref), ...args);
 }
+
+/** Pasted into a shell whose current context is another cluster, a bare command would act on that one. */
+export function inContext(command: string, context: string | undefined): string {
+  return context ? command.replace(/^kubectl /, () => `${kubectl('', '--context', context)} `) : command;
+}

@@ -37,6 +37,8 @@ export interface ClusterSource {
   readonly name: string;
   /** The namespace to use when none is given. A file has none. */
   readonly defaultNamespace: string | undefined;
+  /** The kubeconfig context, when one was asked for by name. The commands in a report then name it too. */
+  readonly context?: string;
   /** False for a file or a recording. */
   readonly live: boolean;
   /** Milliseconds since the epoch. For a file, the newest time in it. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../domain/errors.ts';
 import type { LogDigest, LogLine } from '../domain/logs.ts';
 import type { ClusterSource, Outage, OutsideCall, ReadContext } from '../domain/ports.ts';
@@ -25,7 +26,7 @@ interface RecordedLog {
 
 /** The one way from the outside into an investigation. Whatever it returns is redacted and reduced. */
 export class Gate {
-  readonly cluster: Pick<ClusterSource, 'name' | 'live'>;
+  readonly cluster: Pick<ClusterSource, 'name' | 'live' | 'context'>;
   /** The investigation's time, fixed at its start. */
   readonly now: number;
   readonly redactor: Redactor;
@@ -37,7 +38,7 @@ export class Gate {
   #answered = false;
 
   constructor({ cluster, redact, signal, record, onCall }: GateOptions) {
-    this.cluster = { name: cluster.name, live: cluster.live };
+    this.cluster = { name: cluster.name, live: cluster.live, context: cluster.context };
     this.now = cluster.now();
     this.redactor = createRedactor(redact);
     this.#source = cluster;
@@ -107,7 +108,9 @@ export class Gate {
     const redact = this.redactor.lines();
     const reducer = createLogReducer();
     const onLine = (raw: LogLine): void => {
-      const line = { at: raw.at, text: redact(raw.text) };
+      // Colour codes go first: one in the middle of a secret would hide it from the patterns.
+      const plain = raw.text.includes('\u001b') ? stripVTControlCharacters(raw.text) : raw.text;
+      const line = { at: raw.at, text: redact(plain) };
       reducer.add(line);
       if (this.#recorded) log.lines.push(line);
     };

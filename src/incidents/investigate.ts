@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { collect } from '../diagnose/collect.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
 import { type Diagnosis, diagnose } from '../diagnose/diagnose.ts';
+import { inContext } from '../diagnose/kubectl.ts';
 import { World } from '../diagnose/world.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { refKey } from '../domain/objects.ts';
@@ -50,6 +51,11 @@ export async function investigateThrough(gate: Gate, request: Request): Promise<
   const at = new Date(gate.now).toISOString();
   const book = new EvidenceBook(at);
   const findings = diagnoses.map((diagnosis) => toFinding(diagnosis, gate.cluster.name, book));
+  const { context } = gate.cluster;
+  for (const finding of findings) {
+    finding.remedy = { ...finding.remedy, commands: finding.remedy.commands.map((each) => inContext(each, context)) };
+  }
+  const evidence = book.entries().map((entry) => ({ ...entry, query: inContext(entry.query, context) }));
   const subject = listOf([...new Set(scopes.map(({ label }) => label))], 3);
   const blindspots = world.blindspots();
   const objects = scopes.flatMap((scope) => scope.objects);
@@ -68,7 +74,7 @@ export async function investigateThrough(gate: Gate, request: Request): Promise<
     summary,
     status,
     findings,
-    evidence: book.entries(),
+    evidence,
     runbooks: [],
     recalled: [],
     ruledOut,

@@ -67,6 +67,13 @@ function undoing({ fields, label, undo }: Blame, remedy: Remedy): Remedy {
   const name = field?.path.replace(/^.*(ontainers\[[^\]]+\]|template\.spec|^spec)\./, '');
   const simple = fields.length === 1 && field?.from && field.from.length <= 80 && !field.from.includes('[redacted');
   if (!simple && !undo) return remedy;
-  const step = simple ? `Restore ${name} to ${clip(field.from ?? '')}` : `Undo ${label}`;
-  return { summary: `${step}. If the change was meant: ${remedy.summary}`, commands: undo ? [undo] : remedy.commands };
+  const step = simple
+    ? `Restore ${name} to ${clip(field.from ?? '')}${undo ? ', or roll back' : ''}.`
+    : `Undo ${label}.`;
+  const sameAdvice = simple && remedy.summary.includes(field.from ?? '');
+  const otherwise = `${remedy.summary.charAt(0).toLowerCase()}${remedy.summary.slice(1)}`;
+  return {
+    summary: sameAdvice ? step : `${step} If the change was meant, ${otherwise}`,
+    commands: undo ? [undo] : remedy.commands,
+  };
 }

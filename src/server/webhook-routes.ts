@@ -2,6 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { messageOf } from '../domain/errors.ts';
 import type { Pipeline } from '../incidents/pipeline.ts';
 import { parseWebhook } from '../incidents/webhook-body.ts';
+import { decode } from '../sources/files/text.ts';
 import { type Access, senderOnly } from './auth.ts';
 import { Refusal } from './refusal.ts';
 import type { Telemetry } from './telemetry.ts';
@@ -14,9 +15,8 @@ export interface WebhookParts {
 
 function parseJson(body: Buffer | undefined): unknown {
   // A file saved on Windows and sent with curl may start with a byte order mark, and may be UTF-16.
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[body?.toString('hex', 0, 2) ?? ''];
   try {
-    return JSON.parse(new TextDecoder(encoding).decode(body));
+    return JSON.parse(decode(body ?? Buffer.alloc(0)));
   } catch {
     // The parser's own message quotes the body, which has not been redacted.
     throw new Refusal(400, 'The body is not JSON. Send an Alertmanager webhook body.');

@@ -1,17 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Secret } from '../../domain/services.ts';
+import { decode } from '../../sources/files/text.ts';
 import { mapping, reject, resolvePath, text } from './values.ts';
 
 const maxBytes = 64 * 1024;
 
 function withoutLineEnd(value: string): string {
   return value.replace(/[\r\n]+$/, '');
-}
-
-function decode(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return withoutLineEnd(new TextDecoder(encoding).decode(bytes));
 }
 
 /** Keeps the last good value while the file is missing or empty, as it is for a moment during a rotation. */
@@ -24,7 +20,7 @@ function fileSecret(path: string): Secret {
     const current = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     if (current === version) return;
     if (!stats.isFile() || stats.size > maxBytes) throw new Error('not a file of at most 64 KiB');
-    const read = decode(readFileSync(path));
+    const read = withoutLineEnd(decode(readFileSync(path)));
     if (read.trim() === '') throw new Error('empty');
     [version, value] = [current, read];
   }

@@ -62,7 +62,10 @@ export function isFailing(container: PodContainer, now: number): boolean {
   if (!status.state?.running) return exit.exitCode !== 0 || exit.reason === 'OOMKilled' || restartsAlways;
   const uptime = ageOf(status.state.running.startedAt, now);
   const lastRun = runTime(exit) ?? 0;
-  const stillInCycle = restarts >= 2 && uptime <= 2 * lastRun + 10 * SECOND;
+  // A status lags behind its container, and a kill by a probe adds a grace period to each cycle.
+  const probed = container.spec.livenessProbe !== undefined && [0, 137, 143].includes(exit.exitCode ?? -1);
+  const slack = (probed ? 90 : restarts >= 4 ? 30 : 10) * SECOND;
+  const stillInCycle = restarts >= 2 && uptime <= 2 * lastRun + slack;
   if (exit.reason === 'OOMKilled') return uptime < 30 * MINUTE || (stillInCycle && lastRun < 48 * HOUR);
   return (stillInCycle && lastRun < HOUR) || (!status.ready && lastRun < HOUR && uptime <= lastRun + 10 * SECOND);
 }

@@ -99,7 +99,8 @@ async function decompress(bytes: Buffer, maxBytes: number): Promise<Buffer> {
   return promisify(gunzip)(bytes, { maxOutputLength: maxBytes, chunkSize: 256 * 1024 });
 }
 
-function decode(bytes: Buffer): string {
+/** UTF-8 or UTF-16, with or without a byte order mark. It may reorder `bytes`. */
+export function decode(bytes: Buffer): string {
   const order = utf16Order(bytes);
   if (!order && isAscii(bytes)) return bytes.toString('latin1');
   const even = bytes.subarray(0, bytes.length - (bytes.length % 2));

@@ -46,6 +46,7 @@ export async function connectCluster(options: Options): Promise<ClusterSource> {
   return {
     name: options.name ?? profile.name,
     defaultNamespace: profile.namespace,
+    context: options.context,
     live: true,
     now: () => Date.now(),
     get: (query, context) => settle(withKind(query, context, (kind) => getObject(client, kind, query, context))),

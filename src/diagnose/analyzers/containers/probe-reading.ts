@@ -64,7 +64,7 @@ export function readProbe(
       mismatch?.fix ??
       (timeout
         ? 'Find what makes the application slow to answer, or raise the timeout.'
-        : 'Find why the application fails its check; the probe itself looks right.'),
+        : 'Find why the application fails this check, and make sure that it is the right one.'),
     evidence: [
       ...citeEvents(failure?.event),
       citeObject(container.pod, { container: container.name, [`${kind}Probe`]: probe, ports: container.spec.ports }),

@@ -70,12 +70,12 @@ function backendsDown(service: Service, selector: Record<string, string>, pods: 
 
 /** How nearly the labels fit the selector: 1 for each pair that matches, less for a near miss. */
 function likeness(selector: Record<string, string>, labels: Labels): number {
-  const fit = ([key, value]: [string, string]): number => {
+  const closeness = ([key, value]: [string, string]): number => {
     if (labels[key] === value) return 1;
     if (labels[key] !== undefined && nearest(value, [labels[key]])) return 0.75;
     return Object.values(labels).includes(value) ? 0.5 : 0;
   };
-  return Object.entries(selector).reduce((sum, pair) => sum + fit(pair), 0);
+  return Object.entries(selector).reduce((sum, pair) => sum + closeness(pair), 0);
 }
 
 function selectsNothing(service: Service, selector: Record<string, string>, world: World): Fault {

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { ago, app, crashing, deployment, reportOn } from '../testing/cluster.ts';
+
+const limited = (memory, env = 'info') =>
+  app({ resources: { limits: { memory } }, env: [{ name: 'LOG_LEVEL', value: env }] });
+const oom = [{ app: crashing(137, 'OOMKilled') }];
+const changeIn = async (...revisions) => (await reportOn([deployment('api', ...revisions)])).findings[0].change;
+
+test('only the field that touches the failure is blamed', async () => {
+  expect(
+    await changeIn({ spec: limited('256Mi'), age: 9000 }, { spec: limited('64Mi', 'debug'), pods: oom }),
+  ).toMatchObject({
+    via: 'rollout',
+    revision: '2',
+    at: ago(600),
+    fields: [{ path: 'spec.template.spec.containers[app].resources.limits.memory', from: '256Mi', to: '64Mi' }],
+  });
+});
+
+test('a later, innocent rollout does not hide the guilty one', async () => {
+  const revisions = [
+    { spec: limited('256Mi'), age: 9000 },
+    { spec: limited('64Mi'), age: 900 },
+    { spec: limited('64Mi', 'debug'), pods: oom },
+  ];
+  expect((await changeIn(...revisions)).revision).toBe('2');
+});
+
+test('nothing is blamed when the old pods fail too, the limit went up, or the change is long past', async () => {
+  expect(
+    await changeIn({ spec: limited('256Mi'), age: 900, pods: oom }, { spec: limited('64Mi'), pods: oom }),
+  ).toBeNull();
+  expect(await changeIn({ spec: limited('32Mi'), age: 9000 }, { spec: limited('64Mi'), pods: oom })).toBeNull();
+  expect(
+    await changeIn({ spec: limited('256Mi'), age: 9e6 }, { spec: limited('64Mi'), age: 8e6, pods: oom }),
+  ).toBeNull();
+});
+
+test('a changed secret shows that it changed, and not what it is', async () => {
+  const using = (value) => app({ env: [{ name: 'DB_PASSWORD', value }] });
+  const change = await changeIn(
+    { spec: using('first-one-8812'), pods: [{}] },
+    { spec: using('other-one-4471'), pods: [{ app: crashing(1) }] },
+  );
+  expect(change.fields).toMatchObject([{ from: '[redacted-1]', to: '[redacted-2]' }]);
+});

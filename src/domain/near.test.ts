@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { nearest } from './near.ts';
+
+test.for([
+  ['checkot', 'checkout'],
+  ['DB-URL', 'db_url'],
+  ['aip', 'api'],
+  ['settings-v2', 'settings'],
+  ['postgres', undefined],
+  ['web', undefined],
+])('%s is taken for %s', ([wanted, meant]) => {
+  expect(nearest(wanted, ['api', 'checkout', 'db_url', 'settings', 'redis'])).toBe(meant);
+});
