@@ -39,7 +39,7 @@ type Options = ReturnType<typeof readOptions>;
 async function runOne(name: string, options: Options): Promise<boolean> {
   const folder = join(options.dir, name);
   try {
-    const scenario = readScenario(folder);
+    const scenario = await readScenario(folder);
     let line = name;
     if (!options.replay && !scenario.written) {
       const start = Date.now();

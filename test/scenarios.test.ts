@@ -5,5 +5,6 @@ import { score } from '../src/incidents/scenarios/score.ts';
 
 test.for(scenarioNames())('%s', async (name) => {
   const folder = join(scenariosDirectory, name);
-  expect(score(await replay(folder), readScenario(folder).expect).misses).toEqual([]);
+  const scenario = await readScenario(folder);
+  expect(score(await replay(folder), scenario.expect).misses).toEqual([]);
 });

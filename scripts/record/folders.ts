@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Report } from '../../src/domain/report.ts';
@@ -7,10 +7,12 @@ import { investigate } from '../../src/incidents/investigate.ts';
 import { parseScenario, requestOf, type Scenario } from '../../src/incidents/scenarios/schema.ts';
 import { parseWebhook } from '../../src/incidents/webhook-body.ts';
 import { openFiles } from '../../src/sources/files/open.ts';
+import { readText } from '../../src/sources/files/text.ts';
 
 export const scenariosDirectory = fileURLToPath(new URL('../../scenarios', import.meta.url));
 export const recordingFile = 'recording.json.gz';
 export const alertFile = 'alert.json';
+const maxBytes = 1 << 20;
 
 export function scenarioNames(directory = scenariosDirectory): string[] {
   return readdirSync(directory)
@@ -18,20 +20,21 @@ export function scenarioNames(directory = scenariosDirectory): string[] {
     .sort();
 }
 
-export function readScenario(folder: string): Scenario {
+export async function readScenario(folder: string): Promise<Scenario> {
   const file = join(folder, 'scenario.yaml');
-  return parseScenario(readFileSync(file, 'utf8'), file);
+  return parseScenario(await readText(file, { what: 'scenario', maxBytes }), file);
 }
 
-export function readRequest(folder: string, scenario: Scenario, now: number): Request {
+export async function readRequest(folder: string, scenario: Scenario, now: number): Promise<Request> {
   if (scenario.investigate !== 'alert') return requestOf(scenario, []);
-  return requestOf(scenario, parseWebhook(JSON.parse(readFileSync(join(folder, alertFile), 'utf8')), now));
+  const body = await readText(join(folder, alertFile), { what: 'alert', maxBytes });
+  return requestOf(scenario, parseWebhook(JSON.parse(body), now));
 }
 
 /** Investigates the folder's recording, or its written cluster. */
 export async function replay(folder: string): Promise<Report> {
-  const scenario = readScenario(folder);
+  const scenario = await readScenario(folder);
   const { cluster } = await openFiles([join(folder, scenario.written ? 'cluster.yaml' : recordingFile)]);
-  const { report } = await investigate(readRequest(folder, scenario, cluster.now()), { cluster });
+  const { report } = await investigate(await readRequest(folder, scenario, cluster.now()), { cluster });
   return report;
 }

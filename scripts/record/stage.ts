@@ -32,7 +32,7 @@ async function tearDown(stage: Stage, scenario: Scenario, namespaces: string[]):
 
 /** Stages the scenario in the lab, writes its recording (and its alert, if it captures one) and removes it again. */
 export async function recordScenario(folder: string, { keep = false } = {}): Promise<void> {
-  const scenario = readScenario(folder);
+  const scenario = await readScenario(folder);
   // A connection remembers discovery, so a shared one would miss the custom resources that this scenario adds.
   const cluster = await connectCluster({ name: 'lab' });
   const stage: Stage = { cluster, folder, namespace: scenario.namespace[0] ?? '', clusterScoped: new Set() };
@@ -48,7 +48,7 @@ export async function recordScenario(folder: string, { keep = false } = {}): Pro
     }
     for (const step of scenario.steps) await runStep(stage, step);
     await waitForKubeletEvents(cluster);
-    const request = readRequest(folder, scenario, cluster.now());
+    const request = await readRequest(folder, scenario, cluster.now());
     // A busy lab lets a read time out now and then, and staging again would cost far more than reading again.
     const recording = await capture(view, scenario, request).catch(() => capture(view, scenario, request));
     await writeRecording(join(folder, recordingFile), recording);

@@ -21,5 +21,6 @@ test.concurrent.for(names)('%s, staged afresh', async (name, { expect }) => {
   const folder = join(scratch, name);
   cpSync(join(scenariosDirectory, name), folder, { recursive: true, filter: (file) => !file.endsWith(recordingFile) });
   await recordScenario(folder);
-  expect(score(await replay(folder), readScenario(folder).expect).misses).toEqual([]);
+  const scenario = await readScenario(folder);
+  expect(score(await replay(folder), scenario.expect).misses).toEqual([]);
 });
