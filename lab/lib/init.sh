@@ -41,6 +41,8 @@ cmd__boot() {
     if [ "$ctl" = cpuset ]; then
       cat "$dir/cpuset.cpus" >"$dir/$name/cpuset.cpus"; cat "$dir/cpuset.mems" >"$dir/$name/cpuset.mems"
     fi
+    # The whole lab competes for the CPU as one process would, and a starved kubelet reports events minutes late.
+    if [ -e "$dir/$name/cpu.shares" ]; then echo 12288 >"$dir/$name/cpu.shares"; fi
     echo 0 >"$dir/$name/cgroup.procs"
   done <<<"$(cat /proc/self/cgroup)"
   exec unshare --cgroup bash "$SRC/lab" _init

@@ -1,6 +1,7 @@
 import { type Ref, refKey } from '../domain/objects.ts';
 import { type Severity, severities } from '../domain/report.ts';
 import { compareText } from '../domain/text.ts';
+import { alertAnalyzers } from './analyzers/registry.ts';
 import { type Chain, chainsFrom } from './chains.ts';
 import { findChange } from './changes/find.ts';
 import { groupBy, maxBy, uniqueBy } from './collections.ts';
@@ -27,7 +28,12 @@ export interface Diagnosis {
 export function diagnose(world: World, subjects: readonly Ref[], whole: boolean): Diagnosis[] {
   const chainsOf = (refs: readonly Ref[]): Chain[] =>
     refs.flatMap((ref) => examine(world, ref)).flatMap((fault) => chainsFrom(world, fault));
-  const asked = groupBy(chainsOf(subjects), ({ root }) => faultKey(root));
+  const ofSubjects = chainsOf(subjects);
+  const ofAlerts = examineAlerts(
+    world,
+    ofSubjects.map(({ root }) => root),
+  ).flatMap((fault) => chainsFrom(world, fault));
+  const asked = groupBy([...ofSubjects, ...ofAlerts], ({ root }) => faultKey(root));
   const broken = [...asked.values()].flat().flatMap(({ root }) => (root.severity === 'info' ? [] : [root.object]));
   const nearby = whole
     ? []
@@ -36,6 +42,19 @@ export function diagnose(world: World, subjects: readonly Ref[], whole: boolean)
       );
   const others = groupBy(nearby, ({ root }) => faultKey(root));
   return [...asked].map(([key, chains]) => conclude(world, chains, others.get(key) ?? [])).sort(likeliestFirst);
+}
+
+/** Alerts of one name come from one rule, so a few of each stand for the rest. */
+function examineAlerts(world: World, roots: Fault[]): Fault[] {
+  const sample = [...groupBy(world.alerts, ({ labels }) => labels.alertname ?? '').values()].flatMap((alerts) =>
+    alerts.slice(0, 3),
+  );
+  return sample.slice(0, 12).flatMap((alert) => {
+    const found = [...roots];
+    const ref = { namespace: '', group: '', kind: 'Alert', name: alert.labels.alertname ?? '' };
+    for (const analyze of alertAnalyzers) found.push(...guarded(world, ref, () => analyze(alert, world, found)));
+    return found.slice(roots.length);
+  });
 }
 
 function conclude(world: World, asked: Chain[], others: Chain[]): Diagnosis {

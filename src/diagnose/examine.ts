@@ -3,7 +3,7 @@ import { findBuiltIn } from '../domain/kinds.ts';
 import { describeRef, type Pod, type Ref, refKey } from '../domain/objects.ts';
 import { unknown } from '../domain/reads.ts';
 import { severities } from '../domain/report.ts';
-import { objectAnalyzers, podAnalyzers, refiners, workloadAnalyzers } from './analyzers/registry.ts';
+import { customAnalyzers, objectAnalyzers, podAnalyzers, refiners, workloadAnalyzers } from './analyzers/registry.ts';
 import { compact, groupBy } from './collections.ts';
 import type { Fault } from './fault.ts';
 import { isWorkload, type Workload, workloadAt } from './graph/workloads.ts';
@@ -19,14 +19,13 @@ export function faultKey({ cause, object, part }: Fault): string {
 /** Everything that is wrong with one object, before any lead is followed. */
 export function examine(world: World, ref: Ref): Fault[] {
   return world.memo(`faults ${refKey(ref)}`, () => {
-    const builtInWorkload = isWorkload(ref);
-    const analyzers = objectAnalyzers.filter(({ group, kind }) => group === ref.group && kind === ref.kind);
+    const custom = !findBuiltIn(ref);
+    const ofKind = objectAnalyzers.filter(({ group, kind }) => group === ref.group && kind === ref.kind);
+    const analyzers = ofKind.length || !custom ? ofKind.map(({ analyze }) => analyze) : customAnalyzers;
     const object = analyzers.length ? world.find(ref).value : undefined;
-    const own = object
-      ? analyzers.flatMap((analyzer) => guarded(world, ref, () => analyzer.analyze(object, world)))
-      : [];
+    const own = object ? analyzers.flatMap((analyze) => guarded(world, ref, () => analyze(object, world))) : [];
     // A custom resource may own pods too.
-    const runsPods = builtInWorkload || (!findBuiltIn(ref) && ref.namespace !== '');
+    const runsPods = isWorkload(ref) || (custom && ref.namespace !== '');
     const inPods = runsPods ? guarded(world, ref, () => examineWorkload(world, workloadAt(world, ref))) : [];
     return merge([...inPods, ...own].map((fault) => refine(world, fault)));
   });

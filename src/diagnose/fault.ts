@@ -1,3 +1,4 @@
+import type { Alert } from '../domain/alerts.ts';
 import type { KubeObject, Pod, Ref } from '../domain/objects.ts';
 import type { Confidence, FieldChange, Remedy, Severity } from '../domain/report.ts';
 import type { Citation } from '../evidence/book.ts';
@@ -88,6 +89,22 @@ export interface ObjectAnalyzer<T extends KubeObject = KubeObject> {
   group: string;
   kind: string;
   analyze(object: T, world: World): Fault[];
+}
+
+/** Examines an object of any kind that is not built in and has no analyzer of its own. */
+export type CustomAnalyzer = (object: KubeObject, world: World) => Fault[];
+
+/** Examines a firing alert itself. `found` holds the root causes in its subjects, which this ranks beside. */
+export type AlertAnalyzer = (alert: Alert, world: World, found: readonly Fault[]) => Fault[];
+
+/** The analyzers of one area. */
+export interface Suite {
+  pods?: PodAnalyzer[];
+  workloads?: WorkloadAnalyzer[];
+  objects?: ObjectAnalyzer[];
+  custom?: CustomAnalyzer[];
+  alerts?: AlertAnalyzer[];
+  refiners?: Refiner[];
 }
 
 /** Looks closer at any fault. It returns the fault, a more exact one in its place, or the fault with more leads. */

@@ -25,6 +25,8 @@ export class World {
   readonly now: number;
   /** The firing alerts that are being investigated. */
   readonly alerts: readonly Alert[];
+  /** Keys of the workloads whose logs are not read while they look well, because a wide search has too many. */
+  skimmed: ReadonlySet<string> = new Set();
   readonly #reads = new Map<string, Read<unknown>>();
   readonly #lists = new Map<string, ListIndex>();
   readonly #blindspots = new Map<string, Blindspot>();

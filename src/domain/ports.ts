@@ -3,6 +3,7 @@ import type { LogLine } from './logs.ts';
 import type { KubeObject } from './objects.ts';
 import type { GetQuery, ListQuery, LogsQuery } from './queries.ts';
 import type { Read } from './reads.ts';
+import type { SignalQuery } from './signals.ts';
 
 /** One request to an outside service. */
 export interface OutsideCall {
@@ -21,6 +22,16 @@ export interface ReadContext {
   /** Told of every request sent, retries and pages included. */
   onCall(call: OutsideCall): void;
 }
+
+/**
+ * Answers as `SignalAnswers` describes, not yet redacted, except that `archived-logs` is `{lines: LogLine[], cut?}`
+ * for the gate to reduce. It never throws. Undefined means that the query is for another service.
+ */
+export type SignalSource = (
+  query: SignalQuery,
+  now: number,
+  context: ReadContext,
+) => Promise<Read<unknown>> | undefined;
 
 /** What a source could not do at all, as opposed to one read that failed. */
 export interface Outage {
@@ -49,6 +60,8 @@ export interface ClusterSource {
   /** Streams the newest lines, oldest first. `absent` means that there is no such run: never started, or no previous one. */
   logs(query: LogsQuery, onLine: (line: LogLine) => void, context: ReadContext): Promise<Read<{ cut?: string }>>;
   kinds(context: ReadContext): Promise<Read<Kind[]>>;
+  /** The services around the cluster. Without it, none is configured. */
+  readonly signals?: SignalSource;
   /** Set while the latest request could not connect, timed out or was not authenticated. */
   outage(): Outage | undefined;
   close(): void;

@@ -2,6 +2,7 @@ import type { Kind } from './kinds.ts';
 import type { LogDigest } from './logs.ts';
 import type { KubeObject, LabelSelector } from './objects.ts';
 import { formatSelector, selects } from './selectors.ts';
+import { type SignalAnswers, type SignalQuery, signalSources } from './signals.ts';
 
 export interface GetQuery {
   type: 'get';
@@ -36,10 +37,10 @@ export interface KindsQuery {
   type: 'kinds';
 }
 
-export type Query = GetQuery | ListQuery | LogsQuery | KindsQuery;
+export type Query = GetQuery | ListQuery | LogsQuery | KindsQuery | SignalQuery;
 
 /** What each type of query yields once it has passed the gate. */
-export interface Answers {
+export interface Answers extends SignalAnswers {
   get: KubeObject;
   list: KubeObject[];
   logs: LogDigest;
@@ -47,6 +48,10 @@ export interface Answers {
 }
 
 export type Answer<Q extends Query> = Answers[Q['type']];
+
+export function isSignal(query: Query): query is SignalQuery {
+  return query.type in signalSources;
+}
 
 export function formatFields(fields: Record<string, string> = {}): string {
   const pairs = Object.entries(fields).map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`);
@@ -64,6 +69,8 @@ export function queryKey(query: Query): string {
       return `logs ${query.namespace}/${query.pod}/${query.container} ${query.previous}`;
     case 'kinds':
       return 'kinds';
+    default:
+      return JSON.stringify(query, ['type', ...Object.keys(query).sort(), 'seconds', 'step']);
   }
 }
 

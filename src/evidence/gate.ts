@@ -2,10 +2,11 @@ import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../domain/errors.ts';
 import type { LogDigest, LogLine } from '../domain/logs.ts';
 import type { ClusterSource, Outage, OutsideCall, ReadContext } from '../domain/ports.ts';
-import { type Answer, type LogsQuery, type Query, queryKey } from '../domain/queries.ts';
+import { type Answer, isSignal, type Query, queryKey } from '../domain/queries.ts';
 import { mapRead, type Read, unknown } from '../domain/reads.ts';
 import type { RecordedRead, Recording } from '../domain/recording.ts';
 import type { Request } from '../domain/request.ts';
+import { type SignalQuery, signalSources } from '../domain/signals.ts';
 import { createLogReducer } from './logs/reducer.ts';
 import { createRedactor, type Redactor } from './redact/redactor.ts';
 
@@ -69,7 +70,7 @@ export class Gate {
   recording(request: Request): Recording {
     // A secret that one read revealed may stand bare in an earlier one, so logs and events are redacted once more.
     const reads = (this.#recorded ?? []).map((entry) => {
-      const prose = entry.query.type === 'logs' || ('kind' in entry.query && entry.query.kind === 'Event');
+      const prose = entry.query.type.endsWith('logs') || ('kind' in entry.query && entry.query.kind === 'Event');
       return prose ? ({ query: entry.query, read: this.redactor.value(entry.read) } as RecordedRead) : entry;
     });
     return {
@@ -86,8 +87,11 @@ export class Gate {
     const log: RecordedLog = { lines: [] };
     const raw = await this.#fetch(query, log).catch((error: unknown) => unknown('failed', messageOf(error)));
     const read = raw.state === 'unknown' ? unknown(raw.obstacle, this.redactor.text(raw.reason)) : raw;
-    if (read.state !== 'unknown' || read.obstacle === 'forbidden') this.#answered = true;
-    this.#recorded?.push({ query, read: query.type === 'logs' ? mapRead(read, () => log) : read } as RecordedRead);
+    if (!isSignal(query) && (read.state !== 'unknown' || read.obstacle === 'forbidden')) this.#answered = true;
+    this.#recorded?.push({
+      query,
+      read: query.type.endsWith('logs') ? mapRead(read, () => log) : read,
+    } as RecordedRead);
     return read;
   }
 
@@ -98,13 +102,31 @@ export class Gate {
       case 'list':
         return this.#source.list(query, (object) => this.redactor.object(object), this.#context);
       case 'logs':
-        return this.#logs(query, log);
+        return this.#logs(log, (onLine) => this.#source.logs(query, onLine, this.#context));
       case 'kinds':
         return this.#source.kinds(this.#context);
+      case 'archived-logs':
+        return this.#logs(log, async (onLine) => {
+          const read = (await this.#signal(query)) as Read<RecordedLog>;
+          for (const line of read.value?.lines ?? []) onLine(line);
+          return read;
+        });
+      default:
+        return mapRead(await this.#signal(query), (value) => this.redactor.value(value));
     }
   }
 
-  async #logs(query: LogsQuery, log: RecordedLog): Promise<Read<LogDigest>> {
+  async #signal(query: SignalQuery): Promise<Read<unknown>> {
+    const name = signalSources[query.type].replace(/^./, (first) => first.toUpperCase());
+    return (
+      this.#source.signals?.(query, this.now, this.#context) ?? unknown('not-configured', `${name} is not configured.`)
+    );
+  }
+
+  async #logs(
+    log: RecordedLog,
+    stream: (onLine: (line: LogLine) => void) => Promise<Read<{ cut?: string }>>,
+  ): Promise<Read<LogDigest>> {
     const redact = this.redactor.lines();
     const reducer = createLogReducer();
     const onLine = (raw: LogLine): void => {
@@ -114,7 +136,7 @@ export class Gate {
       reducer.add(line);
       if (this.#recorded) log.lines.push(line);
     };
-    return mapRead(await this.#source.logs(query, onLine, this.#context), ({ cut }) => {
+    return mapRead(await stream(onLine), ({ cut }) => {
       log.cut = cut;
       return reducer.finish(cut);
     });

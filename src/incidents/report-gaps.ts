@@ -1,6 +1,8 @@
 import { uniqueBy } from '../diagnose/collections.ts';
 import type { Blindspot } from '../diagnose/world.ts';
+import { isSignal } from '../domain/queries.ts';
 import type { Gap } from '../domain/report.ts';
+import { signalSources } from '../domain/signals.ts';
 import { compareText, listOf } from '../domain/text.ts';
 
 const MAX_GAPS = 20;
@@ -10,7 +12,8 @@ export function gapsOf(blindspots: readonly Blindspot[]): Gap[] {
   const leftOut = new Set<string>();
   const gaps: Gap[] = [];
   for (const { query, read } of blindspots) {
-    if (read.obstacle === 'left-out' && query && 'kind' in query) leftOut.add(query.kind);
+    if (query && isSignal(query)) gaps.push({ source: signalSources[query.type], reason: read.reason });
+    else if (read.obstacle === 'left-out' && query && 'kind' in query) leftOut.add(query.kind);
     else gaps.push({ source: 'kubernetes', reason: read.reason });
   }
   const distinct = uniqueBy(gaps, ({ reason }) => reason).sort((a, b) => compareText(a.reason, b.reason));

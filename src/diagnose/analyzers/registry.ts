@@ -1,32 +1,42 @@
-import type { ObjectAnalyzer, PodAnalyzer, Refiner, WorkloadAnalyzer } from '../fault.ts';
-import { configValue } from './containers/config-value.ts';
-import { exits } from './containers/exits.ts';
-import { notReady } from './containers/not-ready.ts';
-import { failingCalls } from './network/calls.ts';
-import { serviceEndpoints } from './network/service-endpoints.ts';
-import { imagePull } from './pods/image-pull.ts';
-import { initWaiting } from './pods/init-waiting.ts';
-import { missingConfig } from './pods/missing-config.ts';
-import { notCreated } from './pods/not-created.ts';
-import { unschedulable } from './pods/unschedulable.ts';
-import { creationRefused } from './workloads/creation-refused.ts';
-import { jobFailed, jobVerdict } from './workloads/job-failed.ts';
+import type { Suite } from '../fault.ts';
+import { calls } from './calls/suite.ts';
+import { config } from './config/suite.ts';
+import { containers } from './containers/suite.ts';
+import { custom } from './custom/suite.ts';
+import { errors } from './errors/suite.ts';
+import { metrics } from './metrics/suite.ts';
+import { network } from './network/suite.ts';
+import { nodes } from './nodes/suite.ts';
+import { pods } from './pods/suite.ts';
+import { routes } from './routes/suite.ts';
+import { rules } from './rules/suite.ts';
+import { running } from './running/suite.ts';
+import { storage } from './storage/suite.ts';
+import { workloads } from './workloads/suite.ts';
 import { unavailable } from './workloads/unavailable.ts';
 
-export const podAnalyzers: PodAnalyzer[] = [
-  unschedulable,
-  imagePull,
-  missingConfig,
-  notCreated,
-  initWaiting,
-  exits,
-  notReady,
+/** In order: an analyzer or refiner sees the work of those before it. */
+const suites: Suite[] = [
+  nodes,
+  storage,
+  pods,
+  containers,
+  workloads,
+  running,
+  errors,
+  network,
+  routes,
+  custom,
+  calls,
+  metrics,
+  rules,
+  config,
+  { workloads: [unavailable] },
 ];
 
-/** In order; `unavailable` is the last resort. */
-export const workloadAnalyzers: WorkloadAnalyzer[] = [creationRefused, jobFailed, unavailable];
-
-export const objectAnalyzers: ObjectAnalyzer[] = [serviceEndpoints];
-
-/** In order: each sees the work of those before it. */
-export const refiners: Refiner[] = [configValue, failingCalls, jobVerdict];
+export const podAnalyzers = suites.flatMap((suite) => suite.pods ?? []);
+export const workloadAnalyzers = suites.flatMap((suite) => suite.workloads ?? []);
+export const objectAnalyzers = suites.flatMap((suite) => suite.objects ?? []);
+export const customAnalyzers = suites.flatMap((suite) => suite.custom ?? []);
+export const alertAnalyzers = suites.flatMap((suite) => suite.alerts ?? []);
+export const refiners = suites.flatMap((suite) => suite.refiners ?? []);

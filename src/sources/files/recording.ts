@@ -6,11 +6,20 @@ import { gzip } from 'node:zlib';
 import { LookoutError, messageOf } from '../../domain/errors.ts';
 import type { Kind } from '../../domain/kinds.ts';
 import type { KubeObject } from '../../domain/objects.ts';
-import type { ClusterSource } from '../../domain/ports.ts';
-import { type GetQuery, isListedBy, type ListQuery, type Query, queryKey, widerLists } from '../../domain/queries.ts';
+import type { ClusterSource, SignalSource } from '../../domain/ports.ts';
+import {
+  type GetQuery,
+  isListedBy,
+  isSignal,
+  type ListQuery,
+  type Query,
+  queryKey,
+  widerLists,
+} from '../../domain/queries.ts';
 import { absent, mapRead, present, type Read, type Unknown, unknown } from '../../domain/reads.ts';
 import type { RecordedRead, Recording } from '../../domain/recording.ts';
 import { formatSelector } from '../../domain/selectors.ts';
+import { signalSources } from '../../domain/signals.ts';
 import { compareText } from '../../domain/text.ts';
 import { Catalog } from './catalog.ts';
 import { typeKey } from './shapes.ts';
@@ -60,21 +69,16 @@ function unwritable(path: string, why: string): LookoutError {
 /** One read a line, in an order that does not depend on which answer came first, so that two recordings diff well. */
 function serialize({ format, version, at, cluster, request, reads }: Recording): string {
   const lines = reads
-    .map((entry) => ({ key: keyOf(entry.query), line: JSON.stringify({ query: entry.query, read: entry.read }) }))
+    .map((entry) => ({ key: queryKey(entry.query), line: JSON.stringify({ query: entry.query, read: entry.read }) }))
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ line }) => line);
   const head = JSON.stringify({ format, version, at, cluster, request }).slice(0, -1);
   return `${head},"reads":[\n${lines.join(',\n')}\n]}\n`;
 }
 
-/** `queryKey` has no answer for a type of query that a later release recorded. */
-function keyOf(query: Query): string {
-  return queryKey(query) ?? `${query.type} ${JSON.stringify(query)}`;
-}
-
 /** Answers each query as it was recorded, or else from a recorded read that holds the answer. */
 export function replay(recording: Recording): ClusterSource {
-  const exact = new Map(recording.reads.map(({ query, read }) => [keyOf(query), read]));
+  const exact = new Map(recording.reads.map(({ query, read }) => [queryKey(query), read]));
   const seen = new Catalog();
   const lists = new Map<string, RecordedList[]>();
   for (const entry of recording.reads) {
@@ -108,7 +112,7 @@ export function replay(recording: Recording): ClusterSource {
     return wider ? mapRead(wider, (items) => items.filter((item) => isListedBy(query, item))) : leftOut(query);
   }
 
-  return storedSource({
+  const source = storedSource({
     name: recording.cluster,
     now: Date.parse(recording.at),
     get: (query) => recorded<Read<KubeObject>>(query) ?? get(query),
@@ -116,6 +120,19 @@ export function replay(recording: Recording): ClusterSource {
     logs: (query) => recorded<StoredLog>(query) ?? logLeftOut('recording', query),
     kinds: () => recorded<Read<Kind[]>>({ type: 'kinds' }) ?? present(seen.kinds()),
   });
+  const consulted = recording.reads.flatMap(({ query, read }) =>
+    isSignal(query) && !(read.state === 'unknown' && read.obstacle === 'not-configured')
+      ? [signalSources[query.type]]
+      : [],
+  );
+  const signals: SignalSource = (query) => {
+    const service = signalSources[query.type];
+    if (!consulted.includes(service)) return undefined;
+    return Promise.resolve(
+      recorded<Read<unknown>>(query) ?? unknown('left-out', `The recording does not hold every answer of ${service}.`),
+    );
+  };
+  return { ...source, signals };
 }
 
 function isList(entry: RecordedRead): entry is RecordedList {

@@ -12,7 +12,7 @@ import type { Workload } from '../../graph/workloads.ts';
 import { kubectl } from '../../kubectl.ts';
 import { formatQuantity, parseQuantity } from '../../quantity.ts';
 import type { World } from '../../world.ts';
-import { inPod, type PodFault } from './in-pod.ts';
+import { inPod, type PodFault } from '../pods/in-pod.ts';
 import { type Obstacle, parseRefusals, type Refusal } from './scheduler-message.ts';
 
 type Node = Objects['Node'];

@@ -1,0 +1,3 @@
+import type { Suite } from '../../fault.ts';
+
+export const metrics: Suite = {};
