@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Scenario } from '../../src/incidents/scenarios/schema.ts';
 import { writeRecording } from '../../src/sources/files/recording.ts';
 import { connectCluster } from '../../src/sources/kubernetes/connect.ts';
+import { openServices } from '../../src/sources/signals.ts';
 import { capture } from './capture.ts';
 import { readRequest, readScenario, recordingFile } from './folders.ts';
 import { kubectl } from './lab.ts';
@@ -36,12 +37,15 @@ export async function recordScenario(folder: string, { keep = false } = {}): Pro
   // A connection remembers discovery, so a shared one would miss the custom resources that this scenario adds.
   const cluster = await connectCluster({ name: 'lab' });
   const stage: Stage = { cluster, folder, namespace: scenario.namespace[0] ?? '', clusterScoped: new Set() };
-  const releases: (() => void)[] = [];
+  const url = process.env.PROMETHEUS_URL;
+  const services = openServices(scenario.prometheus && url ? { prometheus: { url, timeout: 30_000 } } : {});
+  const releases = [services.close];
   const created: string[] = [];
   try {
+    if (scenario.prometheus && !url) throw new Error('PROMETHEUS_URL is not set. Run: eval "$(lab/lab env)"');
     for (const name of scenario.namespace.toSorted()) releases.push(await lock(`namespace-${name}`));
     releases.push(await lockCluster(scenario.exclusive));
-    const view = viewOf(cluster, scenario, Date.now());
+    const view = { ...viewOf(cluster, scenario, Date.now()), signals: services.signals };
     for (const name of scenario.namespace) {
       await createNamespace(stage, name);
       created.push(name);

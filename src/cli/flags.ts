@@ -26,6 +26,19 @@ export function formatFlag(): Option {
   return oneOf(new Option('-o, --format <format>', 'how to print the report').default('text'), formats);
 }
 
+function httpAddress(typed: string): string {
+  const url = typed.trim();
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  throw new LookoutError('input', {
+    message: '--prometheus must be a URL that starts with http(s)://.',
+    hint: 'Try --prometheus http://localhost:9090.',
+  });
+}
+
+export function prometheusFlag(): Option {
+  return new Option('--prometheus <url>', 'read metrics and alert rules from this Prometheus').argParser(httpAddress);
+}
+
 export function sourceFlags(): Option[] {
   return [
     new Option('--from <path>', 'read kubectl output, a dump or a recording, not a cluster (- is stdin; repeatable)')
@@ -33,6 +46,7 @@ export function sourceFlags(): Option[] {
       .conflicts(['context', 'kubeconfig']),
     new Option('--context <name>', 'the kubeconfig context, or a configured cluster'),
     new Option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)'),
+    prometheusFlag(),
     new Option('--config <file>', 'the configuration (default: ./lookout.yaml, if present)'),
   ];
 }

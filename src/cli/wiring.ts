@@ -1,6 +1,7 @@
 import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Request } from '../domain/request.ts';
+import type { Signals } from '../sources/signals.ts';
 import type { Config } from './config/schema.ts';
 
 /** The flags that say where to read from. They win over the configuration. */
@@ -8,6 +9,7 @@ export interface SourceFlags {
   from?: string[];
   context?: string;
   kubeconfig?: string;
+  prometheus?: string;
 }
 
 type ClusterChoice = Partial<Config['clusters'][number]>;
@@ -20,9 +22,43 @@ export function chooseClusters({ clusters }: Config, { context, kubeconfig }: So
   return [configured ? { ...configured, kubeconfig: kubeconfig ?? configured.kubeconfig } : { context, kubeconfig }];
 }
 
-async function connect(choice: ClusterChoice): Promise<ClusterSource> {
+function chooseOne(config: Config, flags: SourceFlags): ClusterChoice {
+  const choices = chooseClusters(config, flags);
+  if (choices.length <= 1) return choices[0] ?? {};
+  throw new LookoutError('input', {
+    message: `The configuration has ${choices.length} clusters.`,
+    hint: `Choose one with --context: ${choices.map(({ name }) => name).join(', ')}.`,
+  });
+}
+
+/** `--prometheus` replaces the whole service, so that configured credentials never go to another address. */
+async function signalsOf(choice: ClusterChoice, { prometheus: url }: SourceFlags): Promise<Signals | undefined> {
+  const services = url === undefined ? choice : { ...choice, prometheus: { url, timeout: 10_000 } };
+  if (!(services.prometheus ?? services.loki ?? services.grafana ?? services.healthChecks)) return undefined;
+  return (await import('../sources/signals.ts')).openServices(services);
+}
+
+function withSignals(cluster: ClusterSource, opened: Signals | undefined): ClusterSource {
+  if (!opened) return cluster;
+  return {
+    ...cluster,
+    signals: (query, now, context) => opened.signals(query, now, context) ?? cluster.signals?.(query, now, context),
+    close() {
+      opened.close();
+      cluster.close();
+    },
+  };
+}
+
+async function connect(choice: ClusterChoice, flags: SourceFlags): Promise<ClusterSource> {
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
-  return connectCluster(choice);
+  const signals = await signalsOf(choice, flags);
+  return withSignals(await connectCluster(choice), signals);
+}
+
+/** The services around one cluster, without the cluster. Undefined when there are none. The caller closes them. */
+export function openSignals(config: Config, flags: SourceFlags): Promise<Signals | undefined> {
+  return signalsOf(flags.prometheus === undefined ? chooseOne(config, flags) : {}, flags);
 }
 
 /** The one cluster that a command reads, and for a recording the request that made it. The caller closes it. */
@@ -30,22 +66,15 @@ export async function openCluster(
   config: Config,
   flags: SourceFlags,
 ): Promise<{ cluster: ClusterSource; request?: Request }> {
-  if (flags.from?.length) {
-    const { openFiles } = await import('../sources/files/open.ts');
-    return openFiles(flags.from);
-  }
-  const choices = chooseClusters(config, flags);
-  if (choices.length > 1) {
-    throw new LookoutError('input', {
-      message: `The configuration has ${choices.length} clusters.`,
-      hint: `Choose one with --context: ${choices.map(({ name }) => name).join(', ')}.`,
-    });
-  }
-  return { cluster: await connect(choices[0] ?? {}) };
+  if (!flags.from?.length) return { cluster: await connect(chooseOne(config, flags), flags) };
+  const { openFiles } = await import('../sources/files/open.ts');
+  const { cluster, request } = await openFiles(flags.from);
+  // A file may be of any cluster, so the configured services are not asked about it.
+  return { cluster: withSignals(cluster, await signalsOf({}, flags)), request };
 }
 
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
-  if (flags.from?.length) return [(await openCluster(config, flags)).cluster];
-  return Promise.all(chooseClusters(config, flags).map(connect));
+  if (flags.from?.length || flags.prometheus !== undefined) return [(await openCluster(config, flags)).cluster];
+  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, flags)));
 }

@@ -26,6 +26,8 @@ export interface Series {
   labels: Record<string, string>;
   /** Seconds since the epoch, and the value as Prometheus writes it: JSON has no NaN or infinity. */
   points: [time: number, value: string][];
+  /** Set on each series of an answer that is not whole: it was cut, or the backend gave a partial response. */
+  incomplete?: string;
 }
 
 export interface Rule {

@@ -5,8 +5,6 @@ import { LookoutError } from '../domain/errors.ts';
 import type { HttpAnswer, HttpReply, HttpRequest, HttpService } from '../domain/http.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 
-const largestBody = 8 * 2 ** 20;
-
 // Node's own messages quote the address or a header, so failures are told by their code alone.
 const failures: Record<string, string> = {
   ECONNREFUSED: 'refused the connection',
@@ -63,7 +61,7 @@ function retryAfterMs(header = ''): number | undefined {
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
-async function readAnswer(response: http.IncomingMessage): Promise<HttpAnswer> {
+async function readAnswer(response: http.IncomingMessage, largestBody: number): Promise<HttpAnswer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
@@ -81,7 +79,7 @@ async function readAnswer(response: http.IncomingMessage): Promise<HttpAnswer> {
 }
 
 /** Connections are kept alive. Secrets are read anew for each request. */
-export function openHttpService(config: ServiceConfig): HttpService {
+export function openHttpService(config: ServiceConfig, largestBody = 8 * 2 ** 20): HttpService {
   const transport = new URL(config.url).protocol === 'https:' ? https : http;
   const agent = new transport.Agent({ keepAlive: true, ...(config.caFile && { ca: readAuthorities(config.caFile) }) });
 
@@ -110,7 +108,7 @@ export function openHttpService(config: ServiceConfig): HttpService {
     wanted.signal?.addEventListener('abort', cancel);
     if (wanted.signal?.aborted) cancel();
     try {
-      return await readAnswer(await send(wanted, controller.signal));
+      return await readAnswer(await send(wanted, controller.signal), largestBody);
     } catch (error) {
       return { answered: false, reason: controller.signal.aborted ? String(controller.signal.reason) : failure(error) };
     } finally {

@@ -70,6 +70,8 @@ const Scenario = z
     namespace: some(namespace),
     include: some(namespace).default([]),
     exclusive: z.boolean().default(false),
+    /** Records what the investigation asks the lab's Prometheus. */
+    prometheus: z.boolean().default(false),
     /** Why the lab cannot stage it. The folder then holds a `cluster.yaml` in place of a recording. */
     written: z.string().optional(),
     steps: z.array(Step).default([]),
