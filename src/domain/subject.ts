@@ -35,7 +35,9 @@ const controlPlaneNamespace = /^(default|kube-system|openshift-.*)$/;
 const nodeAgent = /node[-_]?(exporter|problem-detector)|dcgm-exporter|^node$/;
 const kubelet = /(^|-)(kubelet|cadvisor)$|^kubernetes-nodes$/;
 /** Programs whose metrics describe other things than themselves. */
-const observer = /kube-state-metrics|blackbox|pushgateway|event-exporter/;
+const observer = /kube-state-metrics|blackbox|snmp|ipmi|pushgateway|event-exporter/;
+/** Programs that ask another machine, whose address is then the `instance`. */
+const prober = /blackbox|snmp|ipmi/;
 const namedForNode = /^(Kube(rnetes)?)?Node(?!js|JS|Js)|^Kubelet/;
 const namedForPod = /Pod|Container/;
 const namedForScrape = /Target|Scrape|^KubeStateMetrics|(Exporter|Instance)Down/;
@@ -148,6 +150,8 @@ function widerScope(labels: SubjectLabels): Target | undefined {
   const { namespace, alertname } = labels;
   // Here the namespace is that of the kubelets' Service.
   if (kubelet.test(labels.text('service') ?? '') && namespace === 'kube-system') return { type: 'cluster' };
+  // And here that of the prober.
+  if (scrapedFrom(labels, prober) && labels.text('instance')) return undefined;
   if (namespace) return { type: 'namespace', namespace };
   const clusterWide = scrapedFrom(labels, kubelet) || /^(Kube|etcd|CoreDNS)/i.test(alertname);
   return object('Node', labels.name('node')) ?? (clusterWide ? { type: 'cluster' } : undefined);
@@ -176,4 +180,11 @@ export function subjectOf(alert: Alert): Target | undefined {
     if (target) return target;
   }
   return undefined;
+}
+
+/** Such an alert repeats what the Kubernetes API says, so the API alone can show that it is over. */
+export function restatesTheApi({ labels }: Alert): boolean {
+  return /^Kube(Pod(CrashLooping|NotReady)|ContainerWaiting|(Deployment|StatefulSet|DaemonSet)\w+|JobFailed|NodeNotReady)$/.test(
+    labels.alertname ?? '',
+  );
 }

@@ -1,7 +1,10 @@
+import { groupBy } from '../diagnose/collections.ts';
+import { workloadKinds } from '../diagnose/graph/workloads.ts';
 import type { Blindspot } from '../diagnose/world.ts';
 import type { Alert } from '../domain/alerts.ts';
 import type { KubeObject } from '../domain/objects.ts';
 import type { Finding, Report } from '../domain/report.ts';
+import { restatesTheApi } from '../domain/subject.ts';
 import { count, listOf, sentence } from '../domain/text.ts';
 
 export interface Outcome {
@@ -13,9 +16,7 @@ export interface Outcome {
   live: boolean;
 }
 
-/** These alerts restate what the Kubernetes API says, so the API alone can show that they are over. */
-const restatesTheApi =
-  /^Kube(Pod(CrashLooping|NotReady)|ContainerWaiting|(Deployment|StatefulSet|DaemonSet)\w+|JobFailed|NodeNotReady)$/;
+const restated = new Set<string>(['Pod', 'Node', ...workloadKinds]);
 
 /** A report's status and summary. */
 export function verdictOf(outcome: Outcome): Pick<Report, 'status' | 'summary'> {
@@ -35,20 +36,29 @@ export function verdictOf(outcome: Outcome): Pick<Report, 'status' | 'summary'> 
     };
   const doubt = doubtOf(outcome);
   if (doubt) return { status: 'inconclusive', summary: `No cause found in ${subject}, but ${doubt}.` };
+  const recovery = findings.find(({ cause }) => cause === 'alert-recovered');
+  if (recovery) return { status: 'healthy', summary: `${sentence(recovery.title)} There is nothing to do.` };
   const partly = blindspots.length ? ' in what could be read' : '';
   const size = objects.length === 1 ? '' : ` (${count(objects.length, 'object')} checked)`;
   const over = outcome.firing.length ? ' What the alert describes is over.' : '';
   return { status: 'healthy', summary: `Nothing is wrong with ${subject}${partly}${size}.${over}` };
 }
 
-function doubtOf({ blindspots, objects, firing, live }: Outcome): string | undefined {
+function doubtOf({ findings, blindspots, objects, firing, live }: Outcome): string | undefined {
   if (blindspots.some(({ essential, read }) => essential && !['left-out', 'not-configured'].includes(read.obstacle))) {
     return 'not all of it could be read';
   }
   const hasState = objects.some(({ kind, status }) => kind !== 'Service' && Object.keys(status ?? {}).length > 0);
   if (!live && !hasState && blindspots.length) return 'the input says nothing of how it is running';
-  const unexplained = firing
-    .map(({ labels }) => labels.alertname ?? 'an alert')
-    .filter((name) => !restatesTheApi.test(name));
-  return unexplained.length ? `${listOf([...new Set(unexplained)])} is firing` : undefined;
+  const ofRule = (name: string): Finding[] =>
+    findings.filter(({ object }) => object.kind === 'AlertRule' && object.name === name);
+  // Only a subject that was seen to be well can show that an alert is over.
+  const seen = objects.some(({ kind }) => restated.has(kind ?? ''));
+  const unexplained = [...groupBy(firing, ({ labels }) => labels.alertname ?? 'an alert')]
+    .filter(([name, alerts]) => {
+      const recovered = ofRule(name).filter(({ cause }) => cause === 'alert-recovered');
+      return recovered.length < alerts.length && !(seen && alerts.every(restatesTheApi));
+    })
+    .map(([name]) => name);
+  return unexplained.length ? `${listOf(unexplained)} is firing` : undefined;
 }

@@ -1,3 +1,7 @@
 import type { Suite } from '../../fault.ts';
+import { loadPromql } from '../../promql/parse.ts';
+import { ownRule } from './own-rule.ts';
 
-export const rules: Suite = {};
+await loadPromql();
+
+export const rules: Suite = { alerts: [ownRule] };
