@@ -12,11 +12,12 @@ export interface Chain {
 
 const MAX_STEPS = 12;
 
-function causesOf(world: World, fault: Fault): { lead: Lead; cause: Fault }[] {
+function causesOf(world: World, fault: Fault, depth = 0): { lead: Lead; cause: Fault }[] {
   if (fault.severity === 'info') return [];
   return (fault.leads ?? []).flatMap((lead) => {
     const found = 'fault' in lead ? [lead.fault] : examine(world, lead.to).filter(lead.accepts ?? (() => true));
     return found
+      .filter((cause) => !cause.onlyLeads || (depth < 3 && causesOf(world, cause, depth + 1).length > 0))
       .filter((cause) => cause.severity !== 'info' && faultKey(cause) !== faultKey(fault))
       .map((cause) => ({ lead, cause }));
   });
@@ -24,6 +25,7 @@ function causesOf(world: World, fault: Fault): { lead: Lead; cause: Fault }[] {
 
 /** The shortest chain to each deepest fault behind this one. */
 export function chainsFrom(world: World, symptom: Fault): Chain[] {
+  if (symptom.onlyLeads && causesOf(world, symptom).length === 0) return [];
   const reached = new Map<string, Chain>([[faultKey(symptom), { steps: [], root: symptom }]]);
   const deepest: Chain[] = [];
   for (const chain of reached.values()) {

@@ -1,11 +1,12 @@
 import { messageOf } from '../domain/errors.ts';
-import { findBuiltIn } from '../domain/kinds.ts';
+import { findBuiltIn, refTo } from '../domain/kinds.ts';
 import { describeRef, type Pod, type Ref, refKey } from '../domain/objects.ts';
 import { unknown } from '../domain/reads.ts';
 import { severities } from '../domain/report.ts';
 import { customAnalyzers, objectAnalyzers, podAnalyzers, refiners, workloadAnalyzers } from './analyzers/registry.ts';
 import { compact, groupBy } from './collections.ts';
 import type { Fault } from './fault.ts';
+import { configReferences } from './graph/config-references.ts';
 import { isWorkload, type Workload, workloadAt } from './graph/workloads.ts';
 import { troubledSample } from './sample.ts';
 import { earliest } from './time.ts';
@@ -42,6 +43,11 @@ function examineWorkload(world: World, workload: Workload): Fault[] {
 }
 
 function refine(world: World, fault: Fault): Fault {
+  // The gate learns a pod's secrets from its ConfigMaps, and only then can hide them in what its log says.
+  for (const { kind, name } of configReferences(fault.site?.pod.spec)) {
+    if (kind === 'ConfigMap' && name !== 'kube-root-ca.crt')
+      world.peek({ type: 'get', ...refTo(kind, fault.object.namespace, name) });
+  }
   return refiners.reduce(
     (current, refiner) => guarded(world, fault.object, () => [refiner(current, world)])[0] ?? current,
     fault,

@@ -32,6 +32,8 @@ export interface Fault {
   leads?: Lead[];
   /** It is a problem only if a lead ends in one, as for a Service whose workload may be idle on purpose. Alone it is `info`. */
   onlySymptom?: boolean;
+  /** It only passes on to its leads, as an alias does. When none ends in a fault, it is no fault at all. */
+  onlyLeads?: boolean;
   /** Objects that suffer from it and have no fault of their own to say so. */
   victims?: { object: Ref; symptom: string }[];
   /** Which changed fields could have caused it. Without this, no change is looked for. */

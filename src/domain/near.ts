@@ -21,7 +21,7 @@ function transposed(a: string, b: string): boolean {
 function unlikeness(wanted: string, candidate: string): number | undefined {
   const [a, b] = [squash(wanted), squash(candidate)];
   const longest = Math.max(a.length, b.length, 1);
-  const edits = transposed(a, b) ? 1 : distance(a, b);
+  const edits = transposed(a, b) ? 0.5 : distance(a, b);
   if (edits / longest <= 0.34) return edits / longest;
   const [ours, theirs] = [words(wanted), words(candidate)];
   const shared = ours.filter((word) => theirs.includes(word)).length;

@@ -1,5 +1,7 @@
 import { type Ref, refOf } from '../../domain/objects.ts';
+import { mentions } from '../changes/touches.ts';
 import type { World } from '../world.ts';
+import { containerSpecs } from './containers.ts';
 import { servicesOf } from './services.ts';
 import { isWorkload, workloadAt } from './workloads.ts';
 
@@ -8,9 +10,18 @@ const MAX_NEIGHBOURS = 8;
 /** Objects that may suffer from a broken one. They are examined, and named only if their fault leads back to it. */
 export function dependentsOf(world: World, ref: Ref): Ref[] {
   const services = isWorkload(ref) ? servicesOf(world, workloadAt(world, ref)).map(refOf) : [];
-  if (services.length === 0 && ref.kind !== 'Service') return [];
-  const shortOfPods = (['Deployment', 'StatefulSet'] as const)
+  const names = (ref.kind === 'Service' ? [ref] : services).map(({ name }) => name);
+  if (names.length === 0) return [];
+  const neighbours = (['Deployment', 'StatefulSet'] as const)
     .flatMap((kind) => world.list(kind, ref.namespace).value ?? [])
-    .filter(({ spec, status }) => (status?.readyReplicas ?? 0) < (spec?.replicas ?? 1));
-  return [...services, ...shortOfPods.slice(0, MAX_NEIGHBOURS).map(refOf)];
+    .filter(({ spec, status }) => {
+      if ((status?.readyReplicas ?? 0) < (spec?.replicas ?? 1)) return true;
+      const settings = containerSpecs(spec?.template?.spec).flatMap(({ env = [], command = [], args = [] }) => [
+        ...env.map(({ value }) => value),
+        ...command,
+        ...args,
+      ]);
+      return names.some((name) => mentions(settings.join(' '), name));
+    });
+  return [...services, ...neighbours.slice(0, MAX_NEIGHBOURS).map(refOf)];
 }

@@ -18,7 +18,7 @@ function anyOf(words: string): RegExp {
 
 const PASSWORD =
   anyOf(String.raw`\w*passw(?:or)?ds? \w*passphrase (?:db|pg|user|admin|root|require|store|key|ssh|smtp|bind)?pass
-  (?:db|bind|root)?pwd (?:bind|root)?pw masterauth`);
+  (?:db|pg|sql|bind|root|admin|user)?pwd (?:bind|root)?pw masterauth`);
 const TOKEN = anyOf(String.raw`\w*secret \w*token (?:api|access|secret|private|account|app|auth|license|master)key
   credentials? creds dockerconfigjson`);
 const MAYBE = anyOf('keys? tokens secrets auth salt pepper jwt j?session sessionid signature');

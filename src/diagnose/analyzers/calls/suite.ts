@@ -1,4 +1,5 @@
 import type { Suite } from '../../fault.ts';
-import { failingCalls } from './calls.ts';
+import { blockedByDesign } from './blocked-by-design.ts';
+import { failingCalls } from './failing-calls.ts';
 
-export const calls: Suite = { refiners: [failingCalls] };
+export const calls: Suite = { workloads: [blockedByDesign], refiners: [failingCalls] };

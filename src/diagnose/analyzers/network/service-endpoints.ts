@@ -104,6 +104,11 @@ function selectsNothing(service: Service, selector: Record<string, string>, worl
       cause: 'service-no-endpoints',
       severity: 'warning',
       confidence: 'medium',
+      // Monitoring charts and operators make Services for pods that may never exist.
+      onlySymptom:
+        service.spec?.clusterIP === 'None' ||
+        ref.namespace === 'kube-system' ||
+        Boolean(service.metadata?.ownerReferences),
       title: `Service ${qualifiedName(ref)} has no endpoints: nothing matches ${wanted}`,
       explanation: `No pod or workload in the namespace has the labels ${wanted}, or anything like them.`,
       remedy: {
