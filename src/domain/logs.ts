@@ -17,14 +17,20 @@ export interface LogEntry extends LogLine {
 export interface LogNumber {
   /** The word before it, such as `latency` in `latency=12ms`. */
   label?: string;
-  /** The unit or word after it. */
+  /** The words between it and the number before, when there are more than the label. */
+  lead?: string;
+  /** The unit or word after it. Values written in another unit of time or size are converted to this one. */
   unit?: string;
+  /** What it is a part of: 50 in `48/50`. */
+  of?: number;
   /** The median of the first few values. */
   early: number;
   /** The median of the last few values. */
   late: number;
   min: number;
   max: number;
+  /** Its median from each of the template's `stages` to the next. */
+  course: number[];
 }
 
 /** The start of a stretch of the log. All stretches but the last have the same number of lines. */
@@ -51,6 +57,10 @@ export interface LogTemplate {
   before?: LogEntry[];
   /** The numbers that changed, in the order they stand in the text. */
   numbers?: LogNumber[];
+  /** With `numbers`: the lines that divide the entries into a few runs of about equal length. */
+  stages?: number[];
+  /** For a failure: the endpoint, tenant, shard and the like that every entry names, by what it is. */
+  scope?: Record<string, string>;
 }
 
 /** A log of any length, reduced to what a diagnosis needs. */

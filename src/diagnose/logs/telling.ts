@@ -95,7 +95,7 @@ function isHabitual({ count, spread = [] }: LogTemplate): boolean {
   return count >= 10 && spread.filter(Boolean).length > spread.length / 2;
 }
 
-function isSameTemplate(a: LogTemplate, b: LogTemplate): boolean {
+export function isSameTemplate(a: LogTemplate, b: LogTemplate): boolean {
   if (a.level !== b.level || a.trace !== b.trace) return false;
   if (a.pattern === b.pattern) return true;
   // One log may have shown enough different words in a place to mask it, and the other not.

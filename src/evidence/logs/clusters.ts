@@ -1,6 +1,7 @@
 import type { LogEntry, LogLevel } from '../../domain/logs.ts';
 import { fieldsOf } from './fields.ts';
 import { levelOf } from './levels.ts';
+import { scopesIn } from './scopes.ts';
 import { patternOf, shapeOf, WILDCARD } from './shape.ts';
 import { createTally, mergeInto, record, type Tally } from './tally.ts';
 import { rootCause } from './traces.ts';
@@ -81,7 +82,12 @@ export function createClusters(): Clusters {
     const origin = `${family.level} ${trace} ${family.trouble} ${numbers} ${pattern}`;
     const known = byOrigin.get(origin) ?? [...family.merged].find((member) => differences(member.parts, parts, 0));
     if (known) return known;
-    const cluster = { parts, origin, family, tally: createTally(entry, before()) };
+    const cluster = {
+      parts,
+      origin,
+      family,
+      tally: createTally(entry, before(), family.trouble ? scopesIn(entry.text) : []),
+    };
     const siblings = siblingsToMerge(cluster);
     family.members.push(cluster);
     family.born++;

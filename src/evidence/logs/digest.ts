@@ -72,7 +72,7 @@ function digestAt(log: Gathered, detail: Detail): LogDigest {
 }
 
 function templateOf({ parts, family, tally }: Cluster, lines: number, detail: Detail): LogTemplate {
-  const numbers = family.trace ? [] : numbersOf(tally);
+  const numbers = family.trace ? {} : numbersOf(tally);
   const before = family.trouble || detail.allContext ? tally.before : [];
   return {
     // The same length at every detail, so that the patterns of two logs can be compared.
@@ -86,7 +86,8 @@ function templateOf({ parts, family, tally }: Cluster, lines: number, detail: De
     ...(before.length > 0 && {
       before: before.map((entry) => ({ ...entry, text: shorten(entry.text, detail.context) })),
     }),
-    ...(numbers.length > 0 && { numbers }),
+    ...numbers,
+    ...(tally.scopes.length > 0 && { scope: Object.fromEntries(tally.scopes.map(({ kind, value }) => [kind, value])) }),
   };
 }
 

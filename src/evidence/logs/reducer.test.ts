@@ -56,7 +56,7 @@ describe('templates', () => {
   it('masks a word once it has shown variety', () => {
     const { templates } = reduce(repeat(200, (n) => `user ${word(n)} logged in after ${n} s`));
     expect(templates).toMatchObject([{ pattern: 'user <*> logged in after <*> s', count: 200, first: { line: 1 } }]);
-    expect(templates[0].numbers).toEqual([{ label: 'after', unit: 's', early: 3, late: 196, min: 0, max: 199 }]);
+    expect(templates[0].numbers).toMatchObject([{ label: 'after', unit: 's', early: 3, late: 196, min: 0, max: 199 }]);
   });
 
   it('keeps levels, status classes, endpoints and hosts apart', () => {
@@ -92,7 +92,7 @@ describe('templates', () => {
       [at(45), 4],
       [at(49), 2],
     ]);
-    expect(templates[0].numbers).toEqual([{ label: 'latency', unit: 'ms', early: 4, late: 93, min: 1, max: 96 }]);
+    expect(templates[0].numbers).toMatchObject([{ label: 'latency', unit: 'ms', early: 4, late: 93, min: 1, max: 96 }]);
   });
 
   it('reads colours, a BOM and CRLF as the clean text', () => {

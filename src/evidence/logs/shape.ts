@@ -13,10 +13,13 @@ interface Place {
   end: number;
 }
 
+/** A number, and what it was multiplied by to be in milliseconds or megabytes. */
+type NumberPlace = Place & { scale: number };
+
 /** The parts of a scan that only the first line of a template needs. */
 interface Details {
   masks: (Place & { mask: string })[];
-  numbers: Place[];
+  numbers: NumberPlace[];
 }
 
 const MAX_NUMBERS = 12;
@@ -25,12 +28,18 @@ const STATUS_CLASSES = ['', '1xx', '2xx', '3xx', '4xx', '5xx'];
 // These look back from the start of a word.
 const STATUS =
   /(?<=(?:HTTP(?:\/[\d.]{1,3})?\\?"?|(?:status|code|returned|responded|answered)\\?"?[=:]?|\b(?:GET|HEAD|POST|PUT|PATCH|DELETE) \S{1,200}(?: ->?)?|\|) ?"?)\d{3}(?! ms)/iy;
+const FAILURES = /(?<=(?:failed|failures|errors)"?(?:=|: ?))/iy;
 const LEVEL = /(?<=(?:level|severity)(?:": ?|=))/y;
 const PORT = /(?<=(?:[.-]|\/\/)\w{0,30}:)/y;
 const HOST = /(?<=\/\/|(?:host|server|upstream|addr|address|backend|peer)"?[=: ] ?"?)/iy;
 /** `v1`, `s3`, `x509`, `oauth2`, `db-1.prod.svc` */
 const NAME = /^(?:[a-z]+\d|x509|[\w.-]+\.[a-z]{2,})$/i;
 const UNIT = /(?:[num]?s|[mhd]|min|sec|[kKMGT]i?[Bb]?|B)(?![\w-])/y;
+/** A program picks the unit to suit the value, so all times share one mask, and all sizes another. */
+const SCALED = /(?:[nuµm]?s|[kKMG]i?B|[KMG]i|B)(?![\w-])/y;
+const TIMES: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000 };
+const SIZES: Record<string, number> = { B: 2 ** -20, k: 2 ** -10, K: 2 ** -10, M: 1, G: 2 ** 10 };
+const [TIME_MASK, SIZE_MASK] = [`${WILDCARD}ms`, `${WILDCARD}MB`];
 
 const [OTHER, LETTER, DIGIT, JOINER, COLON] = [0, 1, 2, 3, 4] as const;
 const CLASSES = new Uint8Array(0x10000)
@@ -67,7 +76,7 @@ export function patternOf(text: string): string {
 }
 
 /** Where each of the shape's values stands, without its unit. */
-export function placesOf(text: string): Place[] {
+export function placesOf(text: string): NumberPlace[] {
   const details: Details = { masks: [], numbers: [] };
   scan(text, details);
   return details.numbers;
@@ -91,10 +100,16 @@ function scan(text: string, details?: Details): Shape {
       const digits = start === digit ? numberEnd(text, start, end) : start;
       const meaning = digits > start ? meaningOfNumber(text, start, end) : maskOfWord(text, start, end);
       mask = meaning ?? WILDCARD;
-      if (meaning === undefined) end = digits;
-      if (meaning === undefined && values.length < MAX_NUMBERS) {
-        values.push(valueAt(start, end));
-        details?.numbers.push({ start, end });
+      if (meaning === undefined) {
+        const scaled = codeAt(digits) > 0x40 && matchesAt(SCALED, text, digits);
+        end = scaled ? SCALED.lastIndex : digits;
+        const scale = scaled ? (TIMES[text.slice(digits, end)] ?? SIZES[text.charAt(digits)] ?? 1) : 1;
+        if (scaled) mask = text[end - 1] === 's' ? TIME_MASK : SIZE_MASK;
+        else if (isNoFailure(text, start, end)) mask = '0';
+        if (values.length < MAX_NUMBERS) {
+          values.push(valueAt(start, digits) * scale);
+          details?.numbers.push({ start, end: digits, scale });
+        }
       }
       details?.masks.push({ start, end, mask });
     }
@@ -106,6 +121,11 @@ function scan(text: string, details?: Details): Shape {
     from = end;
   }
   return { key: (high >>> 0) * 2 ** 20 + (low >>> 12) + values.length, values };
+}
+
+/** `failed=0` must not share a template with `failed=3`. */
+function isNoFailure(text: string, start: number, end: number): boolean {
+  return end - start === 1 && codeAt(start) === ZERO && matchesAt(FAILURES, text, start);
 }
 
 function isDigit(code: number): boolean {

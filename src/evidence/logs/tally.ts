@@ -1,4 +1,5 @@
 import type { LogEntry, LogNumber } from '../../domain/logs.ts';
+import { namesScope, type Scope } from './scopes.ts';
 import { placesOf } from './shape.ts';
 
 interface Sample {
@@ -18,12 +19,19 @@ export interface Tally {
   early: Sample[];
   /** A ring, in no order. */
   late: Sample[];
+  /** Every `stride`th entry, in order. */
+  course: Sample[];
+  stride: number;
+  /** What every entry so far has named. */
+  scopes: readonly Scope[];
   min: number[];
   max: number[];
 }
 
 const MAX_SPANS = 24;
 const SAMPLES = 7;
+const MAX_COURSE = 120;
+const MAX_STAGES = 12;
 const NO_MEASURE = /^(?:ts|time|timestamp|pid|port|line|(?:.*[_.-])?id|.*[a-z]I[dD])$/;
 
 /** The number of lines in a span: it doubles whenever the log outgrows its spans. */
@@ -33,8 +41,9 @@ export function spanWidth(lines: number, from = 1): number {
   return width;
 }
 
-export function createTally(first: LogEntry, before: readonly LogEntry[]): Tally {
-  return { count: 0, first, last: first, before, spread: [], width: 1, early: [], late: [], min: [], max: [] };
+export function createTally(first: LogEntry, before: readonly LogEntry[], scopes: readonly Scope[]): Tally {
+  const numbers = { early: [], late: [], course: [], stride: 1, min: [], max: [] };
+  return { count: 0, first, last: first, before, scopes, spread: [], width: 1, ...numbers };
 }
 
 export function record(tally: Tally, entry: LogEntry, values: readonly number[]): void {
@@ -45,6 +54,8 @@ export function record(tally: Tally, entry: LogEntry, values: readonly number[])
   const sample = { line: entry.line, values };
   if (tally.early.length < SAMPLES) tally.early.push(sample);
   tally.late[tally.count % SAMPLES] = sample;
+  if (values.length > 0 && tally.count % tally.stride === 0 && tally.course.push(sample) > MAX_COURSE) thin(tally);
+  if (tally.scopes.length > 0) tally.scopes = tally.scopes.filter((scope) => namesScope(entry.text, scope));
   stretch(tally, values);
   tally.last = entry;
   tally.count++;
@@ -62,6 +73,11 @@ export function mergeInto(tally: Tally, other: Tally): void {
   tally.early = inOrder([...tally.early, ...other.early]).slice(0, SAMPLES);
   const late = inOrder([...tally.late, ...other.late]).slice(-SAMPLES);
   for (const [n, sample] of late.entries()) tally.late[(tally.count - late.length + n) % SAMPLES] = sample;
+  while (tally.stride < other.stride) thin(tally);
+  while (other.stride < tally.stride) thin(other);
+  tally.course = inOrder([...tally.course, ...other.course]);
+  while (tally.course.length > MAX_COURSE) thin(tally);
+  tally.scopes = tally.scopes.filter(({ text }) => other.scopes.some((scope) => scope.text === text));
   stretch(tally, other.min);
   stretch(tally, other.max);
 }
@@ -73,19 +89,46 @@ export function spreadOf(tally: Tally, lines: number): number[] {
 }
 
 /** The course of each number that changed. Ids and clock readings are left out. */
-export function numbersOf(tally: Tally): LogNumber[] {
+export function numbersOf(tally: Tally): { numbers?: LogNumber[]; stages?: number[] } {
   const { text } = tally.first;
   const samples = Math.min(SAMPLES, Math.ceil(tally.count / 3));
-  return placesOf(text).flatMap(({ start, end }, slot) => {
-    const [min = 0, max = 0] = [tally.min[slot], tally.max[slot]];
-    const lead = text.slice(Math.max(0, start - 40), start);
-    const label = /([A-Za-z][\w.-]*)\\?"?[\s=:("]{1,3}$/.exec(lead)?.[1];
-    const unit = /^(?:%|[A-Za-zµ]{1,3}\b| [A-Za-z]{1,16}(?![\w=:]))/.exec(text.slice(end, end + 18))?.[0].trim();
-    if (min === max || (!label && !unit) || NO_MEASURE.test(label ?? '') || /:\d\d[,.]$/.test(lead)) return [];
-    const early = median(tally.early.slice(0, samples), slot);
-    const late = median(inOrder(tally.late).slice(-samples), slot);
-    return [{ ...(label && { label }), ...(unit && { unit }), early, late, min, max }];
+  const runs = runsOf(tally.course);
+  const numbers = placesOf(text).flatMap(({ start, end, scale }, slot): LogNumber[] => {
+    const written = (value = 0): number => (scale === 1 ? value : Number((value / scale).toPrecision(6)));
+    const [min, max] = [written(tally.min[slot]), written(tally.max[slot])];
+    const before = text.slice(Math.max(0, start - 40), start);
+    const after = text.slice(end, end + 18);
+    const label = /([A-Za-z][\w.-]*)\\?"?[\s=:("]{1,3}$/.exec(before)?.[1];
+    const lead = /[A-Za-z][A-Za-z_.\s=:("{-]*$/.exec(before.replace(/^.*\d\w*/, ''))?.[0].match(/[A-Za-z][\w.-]*/g);
+    const unit = /^(?:%|[A-Za-zµ]{1,3}\b| [A-Za-z]{1,16}(?![\w=:]))/.exec(after)?.[0].trim();
+    if (min === max || (!label && !unit) || NO_MEASURE.test(label ?? '') || /:\d\d[,.]$/.test(before)) return [];
+    const whole = /^(?:\/| of )(\d+)\b/.exec(after)?.[1];
+    return [
+      {
+        ...(label && { label }),
+        ...(lead && lead.length > 1 && { lead: lead.join(' ') }),
+        ...(unit && unit !== 'of' && { unit }),
+        ...(whole && { of: Number(whole) }),
+        early: written(median(tally.early.slice(0, samples), slot)),
+        late: written(median(inOrder(tally.late).slice(-samples), slot)),
+        min,
+        max,
+        course: runs.map((run) => written(median(run, slot))),
+      },
+    ];
   });
+  return numbers.length > 0 ? { numbers, stages: runs.map(([first]) => first?.line ?? 0) } : {};
+}
+
+function runsOf(course: readonly Sample[]): Sample[][] {
+  const length = Math.min(MAX_STAGES, course.length);
+  const edge = (run: number): number => Math.floor((run * course.length) / length);
+  return Array.from({ length }, (_, run) => course.slice(edge(run), edge(run + 1)));
+}
+
+function thin(tally: Tally): void {
+  tally.course = tally.course.filter((_, n) => n % 2 === 0);
+  tally.stride *= 2;
 }
 
 function widen(tally: Tally, width: number): void {

@@ -21,14 +21,15 @@ const CAUSES = [
   'missing (?:required|env\\w*|config\\w*|key|value|setting)|syntax error|did not find expected|unexpected (?:token|end|eof|character)',
   '(?:unknown|unrecognized|invalid|illegal) (?:flag|option|argument|command|directive|field|value|config\\w*)s?',
   'must be [^,;]{1,40}[,;] (?:got|but|not)|^no \\w+(?: \\w+)? (?:configured|specified|provided)',
-  'x509|(?:has|is|certificate|token) expired|pool (?:is )?exhausted|corrupt(?:ed)?',
+  'x509|(?:has|is|certificate|token) expired|pool (?:is )?exhausted|corrupt(?:ed|ion)?',
+  'checksum mismatch|(?:disk|queue|buffer) (?:is )?full|circuit(?: ?breaker)?(?: \\w+){0,3} open(?:ed)?|too many requests',
 ];
 const CAUSE = new RegExp(`\\b(?:${CAUSES.join('|')})\\b`, 'i');
 const ERRNO =
   /\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|ADDRINUSE|NOTFOUND|TIMEDOUT|NOSPC|ROFS|MFILE|NOMEM|AI_AGAIN|HOSTUNREACH)\b/;
 const EXCEPTION = /(?<![\w+-])[A-Z]\w{0,60}(?:Error|Exception)(?::|$)/;
 const FAILURE =
-  /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|malformed|unsupported|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded)\b/i;
+  /\b(?:error|fatal|panic|exception|failed|failure|failing|cannot|can't|could not|couldn't|unable to|refus(?:ed|ing)|denied|rejected|invalid|malformed|unsupported|missing|unreachable|unavailable|timeout|abort(?:ed|ing)|crashed|killed|giving up|exhausted|exceeded|died|dropping|throttled|rate.limited|bad gateway)\b/i;
 
 /** Places where a failure's word reports none: a path, a flag, a field's name, a count of zero, a setting. */
 const MENTIONS = [
@@ -45,16 +46,26 @@ const MENTION = new RegExp(MENTIONS.join('|'), 'gi');
 const COPED = /\b(?:using (?:the )?default|defaulting to|falling back|skipping|ignoring|optional|creating (?:it|one))/i;
 const REQUEST =
   /\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+(?: HTTP\/[\d.]+)?"? (?:-> |- |status[=:] ?)?([1-5]\d\d)\b(?! ?ms)/;
+const ANSWER = /\b(?:HTTP(?:\/[\d.]+)?|status(?: code)?:?|returned|responded(?: with)?|answered) (5\d\d)\b(?! ?[a-z])/;
 const STATUS_KEYS = ['status', 'status_code', 'statuscode', 'res.statuscode', 'http.status_code', 'http_status'];
 /** The help text that a program prints after a wrong flag. */
 const USAGE = /^(?:\s+--?[a-z]|Usage\b.*:$| +\t)/m;
 const BLUNT = /^(?:\S+(?::| -) )?(?:failed to|cannot|could not|unable to|error:) /i;
+/** A wait for something that should be there, as opposed to a wait for work or for an order. */
+const WAITING =
+  /^(?:\S+: )?(?:still )?waiting (?:for|on) (?!.*\b(?:connections?|requests?|messages?|jobs?|tasks?|work|events?|input|changes?|signals?|clients?|next|new|more|caches?|leader\w*|lease|traffic|orders?|items?|files?|data|\d+ ?m?s\w*)(?![\w:-]))\S|\bnot (?:yet )?(?:ready|reachable|available|responding)\b/i;
+const FAILED_COUNT = /(?<![\w.-])(?:failed|failures|errors)"?(?:=|: ?)[1-9]/i;
 const READ_LENGTH = 1000;
+
+/** The HTTP status that a line reports. */
+export function statusIn(text: string, fields: Fields = fieldsOf(text)): string | undefined {
+  return REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? ANSWER.exec(text)?.[1];
+}
 
 /** What a line says went wrong, whatever its level. */
 export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failure | undefined {
   const error = errorField(fields);
-  const status = REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? '';
+  const status = statusIn(text, fields) ?? '';
   if (!error && /^[1-4]\d\d$/.test(status) && !/\b(?:failed|error:|cannot|could not|unable to)\s/i.test(text))
     return undefined;
   const message = (isStructured(text) ? messageField(fields) : undefined) ?? withoutPrefix(text);
@@ -62,7 +73,9 @@ export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failur
   const cause = CAUSE.exec(said) ?? ERRNO.exec(said) ?? EXCEPTION.exec(said);
   if (cause) return { words: cause[0].toLowerCase(), specific: true };
   const words = /^5\d\d$/.test(status) ? '5xx' : (FAILURE.exec(said)?.[0].toLowerCase() ?? (error && 'error'));
-  return words ? { words, specific: false } : undefined;
+  if (words) return { words, specific: false };
+  if (WAITING.test(said)) return { words: 'waiting', specific: false };
+  return FAILED_COUNT.test(text) ? { words: 'failed count', specific: false } : undefined;
 }
 
 /** Weighs a line's level against its words: the lower the level, the plainer the words must be. */
@@ -71,5 +84,7 @@ export function reportsTrouble(text: string, level: LogLevel | undefined, failur
   if (!failure || level === 'debug' || COPED.test(text)) return false;
   if (level !== 'info') return !USAGE.test(text);
   if (BLUNT.test(messageField(fieldsOf(text)) ?? withoutPrefix(text))) return true;
-  return failure.words === '5xx' || (failure.specific && !/^not |^is |^does not/.test(failure.words));
+  return (
+    ['5xx', 'waiting'].includes(failure.words) || (failure.specific && !/^not |^is |^does not/.test(failure.words))
+  );
 }

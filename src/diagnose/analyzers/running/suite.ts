@@ -1,3 +1,4 @@
 import type { Suite } from '../../fault.ts';
+import { failingWork } from './failing-work.ts';
 
-export const running: Suite = {};
+export const running: Suite = { workloads: [failingWork] };
