@@ -11,6 +11,7 @@ import { stamp } from './time.ts';
 /** A value on one line, as YAML flow style would have it. */
 export function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
+  if (value === '') return '""';
   if (typeof value !== 'object' || value === null) return String(value);
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return `{${entries.map(([key, item]) => `${key}: ${inline(item)}`).join(', ')}}`;

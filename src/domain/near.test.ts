@@ -6,8 +6,10 @@ test.for([
   ['DB-URL', 'db_url'],
   ['aip', 'api'],
   ['settings-v2', 'settings'],
+  ['orders-database', 'orders-db'],
+  ['orders-web', undefined],
   ['postgres', undefined],
   ['web', undefined],
 ])('%s is taken for %s', ([wanted, meant]) => {
-  expect(nearest(wanted, ['api', 'checkout', 'db_url', 'settings', 'redis'])).toBe(meant);
+  expect(nearest(wanted, ['api', 'checkout', 'db_url', 'settings', 'redis', 'orders-db'])).toBe(meant);
 });

@@ -29,7 +29,10 @@ function unlikeness(wanted: string, candidate: string): number | undefined {
   const related =
     shared > 0 &&
     (shared === Math.min(ours.length, theirs.length) || shared * 2 > Math.max(ours.length, theirs.length));
-  return extended || related ? 0.4 + (0.6 * edits) / longest : undefined;
+  // `orders-db` for `orders-database`, but not for `orders-api`.
+  const abbreviated =
+    shared > 0 && ours.length === theirs.length && ours.every((word, at) => word[0] === theirs[at]?.[0]);
+  return extended || related || abbreviated ? 0.4 + (0.6 * edits) / longest : undefined;
 }
 
 /** The existing name that was most likely meant, if any is close enough. */
