@@ -1,166 +1,112 @@
-import { nearest } from '../../../domain/near.ts';
-import { nameOf, namespaceOf, type Objects, type Pod } from '../../../domain/objects.ts';
-import { meets } from '../../../domain/selectors.ts';
-import { clip, listOf } from '../../../domain/text.ts';
+import { nameOf, namespaceOf, type Pod } from '../../../domain/objects.ts';
+import { clip } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
-import { citeCondition, citeObject } from '../../cite.ts';
-import { compact, maxBy } from '../../collections.ts';
+import { citeCondition, citeEvents } from '../../cite.ts';
+import { compact } from '../../collections.ts';
 import { conditionOf } from '../../conditions.ts';
-import type { Fault } from '../../fault.ts';
+import { eventsOf } from '../../events.ts';
+import type { Fault, Lead } from '../../fault.ts';
 import { requestOf } from '../../graph/resources.ts';
 import type { Workload } from '../../graph/workloads.ts';
 import { kubectl } from '../../kubectl.ts';
-import { formatQuantity, parseQuantity } from '../../quantity.ts';
+import { parseQuantity } from '../../quantity.ts';
+import { ageOf, MINUTE } from '../../time.ts';
 import type { World } from '../../world.ts';
-import { inPod, type PodFault } from '../pods/in-pod.ts';
-import { type Obstacle, parseRefusals, type Refusal } from './scheduler-message.ts';
+import { inPod } from '../pods/in-pod.ts';
+import { blockedByClaims } from '../storage/pod-claims.ts';
+import { closedNodes, tainted } from './closed-nodes.ts';
+import { affinityUnmet, portTaken, unspreadable } from './neighbours.ts';
+import { noSuchNode } from './node-selector.ts';
+import { barriers, isEligible, matchesTerms, type Placement, type Reading } from './placement.ts';
+import { lackOfRoom } from './room.ts';
+import { type Obstacle, parseRefusals } from './scheduler-message.ts';
+import { volumeOutOfReach, volumeTerms } from './volume-placement.ts';
 
-type Node = Objects['Node'];
-type Reading = Pick<PodFault, 'cause' | 'problem' | 'touches'> & {
-  fix: string;
-  detail?: string;
-  evidence?: Fault['evidence'];
-};
-
-const plain: Record<
-  Exclude<Obstacle, 'resources' | 'selector'>,
-  [cause: string, problem: string, fix: string, fields: RegExp]
-> = {
-  cordon: ['node-cordoned', 'the nodes are cordoned', 'Uncordon a node, or add one.', /^$/],
-  taint: [
-    'untolerated-taint',
-    'the nodes have a taint that it does not tolerate',
-    'Add the toleration, or remove the taint.',
-    /tolerations/,
-  ],
-  ports: [
-    'host-port-taken',
-    'its host port is taken on every node',
-    'Use another hostPort, or none.',
-    /hostPort|hostNetwork|ports/,
-  ],
-  claim: ['pvc-unbound', 'its volume claim is not bound', 'Fix the PersistentVolumeClaim.', /volumes/],
-  volume: [
-    'volume-placement-conflict',
-    'its volume cannot be used on any free node',
-    'Add a node where the volume is, or move the data.',
-    /volumes|nodeSelector|nodeAffinity/,
-  ],
-  spread: [
-    'topology-spread-unsatisfiable',
-    'its spread constraints cannot be met',
-    'Add nodes in the missing domains, or use ScheduleAnyway.',
-    /topologySpread/,
-  ],
-  'pod-affinity': [
-    'pod-affinity-unsatisfiable',
-    'its pod affinity rules cannot be met',
-    'Add nodes, or make the rule a preference.',
-    /podA(ntiA)?ffinity/,
-  ],
-  other: ['unschedulable', 'no node fits', "Act on the scheduler's message.", /^$/],
+const readers: Record<Obstacle, (placement: Placement) => Reading> = {
+  cordon: tainted,
+  taint: tainted,
+  selector: noSuchNode,
+  ports: portTaken,
+  resources: lackOfRoom,
+  volume: volumeOutOfReach,
+  spread: unspreadable,
+  'pod-affinity': affinityUnmet,
+  claim: () => ({
+    cause: 'pvc-unbound',
+    problem: 'its volume claim is not bound',
+    fix: 'Fix the PersistentVolumeClaim.',
+    touches: touching([/volumes/, 2]),
+  }),
+  other: () => ({ cause: 'unschedulable', problem: 'no node fits', fix: "Act on the scheduler's message." }),
 };
 
 export function unschedulable(pod: Pod, workload: Workload, world: World): Fault[] {
   const condition = conditionOf(pod, 'PodScheduled');
-  if (pod.spec?.nodeName || condition?.status !== 'False' || condition.reason === 'SchedulingGated') return [];
-  const refusals = parseRefusals(condition.message ?? '');
+  if (pod.spec?.nodeName || condition?.status === 'True' || condition?.reason === 'SchedulingGated') return [];
+  if (!condition && pod.status?.phase !== 'Pending') return [];
+  const events = world.optional(() => eventsOf(world, pod));
+  const refusal = condition?.message ? undefined : events.find(({ reason }) => reason === 'FailedScheduling');
+  if ((!condition && !refusal) || blockedByClaims(pod, workload, world).length) return [];
+  const refusals = parseRefusals(condition?.message ?? refusal?.message ?? '');
   const nodes = world.list('Node').value ?? [];
-  const { fix, detail = '', evidence = [], ...reading } = read(refusals, pod, nodes);
+  const eligible = nodes.filter((node) => isEligible(node, pod.spec));
+  const open = eligible.filter((node) => barriers(node, pod.spec).length === 0);
+  const placement = { pod, workload, world, refusals, nodes, eligible, open };
+  const { fix, detail, evidence = [], leads = [], ...reading } = readers[obstacleOf(placement)](placement);
   const said = refusals.map(({ nodes: n, text }) => (n ? `${n} ${text}` : text)).join(', ');
-  return [
-    inPod(pod, workload, {
-      ...reading,
-      symptom: 'cannot be scheduled',
-      explanation: `No node can take the pod (${clip(said, 300)}).${detail && ` ${detail}`}`,
-      evidence: [citeCondition(pod, condition), ...evidence],
-      remedy: { summary: fix, commands: [kubectl(namespaceOf(pod), 'describe', 'pod', nameOf(pod))] },
-    }),
-  ];
-}
-
-function read(refusals: Refusal[], pod: Pod, nodes: Node[]): Reading {
-  const obstacle = refusals[0]?.obstacle ?? 'other';
-  if (obstacle === 'resources') return lackOfRoom(refusals, pod, nodes);
-  if (obstacle === 'selector') return noSuchNode(pod, nodes);
-  const [cause, problem, fix, fields] = plain[obstacle];
-  return { cause, problem, fix, touches: touching([fields, 2]) };
-}
-
-function lackOfRoom(refusals: Refusal[], pod: Pod, nodes: Node[]): Reading {
-  const short = refusals
-    .filter(({ obstacle }) => obstacle === 'resources')
-    .map(({ text }) => /^Insufficient (\S+)/.exec(text)?.[1] ?? 'pods');
-  const facts = short
-    .filter((resource) => resource !== 'pods')
-    .map((resource) => {
-      const largest = maxBy(nodes, (node) => parseQuantity(node.status?.allocatable?.[resource]));
-      return {
-        resource,
-        wanted: requestOf(pod.spec, resource),
-        largest,
-        room: parseQuantity(largest?.status?.allocatable?.[resource]),
-      };
-    });
-  const details = facts.map(({ resource, wanted, largest, room }) => {
-    const asked = `It requests ${formatQuantity(resource, wanted)} ${resource}`;
-    if (!largest) return `${asked}.`;
-    if (room === 0) return `${asked}, which no node offers.`;
-    const size = formatQuantity(resource, room);
-    return wanted > room
-      ? `${asked}; the largest node has ${size} in all.`
-      : `${asked}; nodes have up to ${size}, but other pods' requests have taken it.`;
-  });
-  const wanted = listOf(facts.map((fact) => `${formatQuantity(fact.resource, fact.wanted)} ${fact.resource}`));
-  return {
-    cause: 'insufficient-resources',
-    problem: wanted ? `no node has ${wanted} free` : 'every node runs its maximum number of pods',
-    detail: details.join(' '),
-    evidence: compact(
-      facts.map(
-        ({ resource, largest }) =>
-          largest && citeObject(largest, { [`allocatable ${resource}`]: largest.status?.allocatable?.[resource] ?? 0 }),
-      ),
-    ),
-    fix: 'Lower the requests, or add a node with room.',
-    touches: ({ path, to }) =>
-      short.some((resource) => `${path} ${to}`.includes(resource)) && /resources|ontainers\[[^\]]+\]$/.test(path)
-        ? 2
-        : 0,
-  };
-}
-
-function noSuchNode(pod: Pod, nodes: Node[]): Reading {
-  const terms =
-    pod.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
-  const required = [
-    ...Object.entries(pod.spec?.nodeSelector ?? {}).map(([key, value]) => ({
-      key,
-      operator: 'In',
-      values: [value ?? ''],
-    })),
-    ...terms.flatMap((term) => term.matchExpressions ?? []),
-  ];
-  const labels = nodes.map((node) => node.metadata?.labels ?? {});
-  const unmet = required.filter((requirement) => !labels.some((set) => meets(set, requirement)));
-  const wanted = (unmet.length ? unmet : required).map(({ key, operator, values = [] }) =>
-    operator === 'In' ? `${key}=${values.join('|')}` : `${key} ${operator} ${values.join('|')}`.trim(),
+  const scaler = events.find(({ reason = '' }) =>
+    /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp)$/.test(reason),
   );
-  const existing = unmet.flatMap(({ key = '' }) => {
-    const near = labels.some((set) => key in set) ? key : nearest(key, labels.flatMap(Object.keys));
-    return [...new Set(labels.flatMap((set) => (near && near in set ? [`${near}=${set[near]}`] : [])))];
+  const promised =
+    /^(TriggeredScaleUp|Nominated)$/.test(scaler?.reason ?? '') || Boolean(pod.status?.nominatedNodeName);
+  const underWay = promised && ageOf(pod.metadata?.creationTimestamp, world.now) < 10 * MINUTE;
+  const fault = inPod(pod, workload, {
+    ...reading,
+    symptom: 'cannot be scheduled',
+    explanation: compact([
+      `No node can take the pod${said && ` (${clip(said, 300)})`}.`,
+      detail,
+      scaler && `The autoscaler says "${clip(scaler.message ?? '', 200)}".`,
+    ]).join(' '),
+    evidence: [...(condition ? [citeCondition(pod, condition)] : []), ...citeEvents(refusal, scaler), ...evidence],
+    remedy: { summary: fix, commands: [kubectl(namespaceOf(pod), 'describe', 'pod', nameOf(pod))] },
+    leads: leads.length ? leads : lostPlaces(placement),
   });
-  return {
-    cause: 'node-selector-mismatch',
-    problem: `no node it may use has ${listOf(wanted) || 'the labels it requires'}`,
-    detail: existing.length ? `Nodes have ${listOf(existing)}.` : undefined,
-    evidence: [
-      citeObject(pod, {
-        nodeSelector: pod.spec?.nodeSelector,
-        'required node affinity': terms.length ? terms : undefined,
-      }),
-    ],
-    fix: 'Correct the node selector or affinity, or label a node.',
-    touches: touching([/nodeSelector|nodeAffinity\.required/, 2]),
-  };
+  if (!underWay) return [fault];
+  return [
+    {
+      ...fault,
+      cause: 'awaiting-capacity',
+      severity: 'info',
+      title: fault.title.replace('cannot be scheduled', 'is waiting for room that is on its way'),
+      remedy: { summary: 'Nothing to do unless it stays this way.', commands: [] },
+    },
+  ];
+}
+
+/** The scheduler counts a tainted node under its taint alone, even if it is the only one that the pod's selector allows. */
+function obstacleOf({ refusals, eligible, open }: Placement): Obstacle {
+  const told = refusals[0]?.obstacle ?? 'other';
+  return (told === 'selector' || told === 'other') && eligible.length > 0 && open.length === 0 ? 'taint' : told;
+}
+
+/** Closed nodes are to blame only if the pod would fit there. */
+function lostPlaces(placement: Placement): Lead[] {
+  const { pod, eligible, open, world, workload, refusals } = placement;
+  if (eligible.length === open.length || refusals.some(({ text }) => /missing required label/.test(text))) return [];
+  const terms = volumeTerms(pod, world);
+  const resources = ['cpu', 'memory', ...refusals.flatMap(({ text }) => /^Insufficient (\S+)/.exec(text)?.[1] ?? [])];
+  const exclusive = ['pod-affinity', 'ports'].includes(refusals[0]?.obstacle ?? '');
+  const fitting = eligible.filter((node) => {
+    const { allocatable } = node.status ?? {};
+    const occupied = workload.pods.some(
+      (each) => each.spec?.nodeName === nameOf(node) && !each.metadata?.deletionTimestamp,
+    );
+    return (
+      !(exclusive && occupied) &&
+      terms.every((each) => matchesTerms(node, each)) &&
+      (!allocatable || resources.every((each) => requestOf(pod.spec, each) <= parseQuantity(allocatable[each])))
+    );
+  });
+  return closedNodes(placement, fitting);
 }
