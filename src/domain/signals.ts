@@ -47,6 +47,8 @@ export interface Rule {
 export interface ScrapeTarget {
   labels: Record<string, string>;
   url: string;
+  /** The scrape config that it comes from. prometheus-operator names these `serviceMonitor/NAMESPACE/NAME/0`. */
+  pool?: string;
   health: 'up' | 'down' | 'unknown';
   lastError?: string;
 }

@@ -74,13 +74,15 @@ const target = z
   .object({
     labels,
     scrapeUrl: z.string(),
+    scrapePool: z.string().optional(),
     health: z.enum(['up', 'down', 'unknown']).catch('unknown'),
     lastError: z.string().optional(),
   })
   .transform(
-    ({ labels, scrapeUrl, health, lastError }): ScrapeTarget => ({
+    ({ labels, scrapeUrl, scrapePool, health, lastError }): ScrapeTarget => ({
       labels,
       url: scrapeUrl,
+      pool: scrapePool,
       health,
       ...(lastError && { lastError }),
     }),
