@@ -90,12 +90,14 @@ function judge(world: World, selector: Named, matcher: Matcher, alone: boolean):
     const answering = targets.filter(({ points }) => points[0]?.[1] === '1').length;
     if (targets.length > 0) {
       if (answering === 0 || namesTrouble(metric)) return undefined;
+      // A job named as the metric is the right program, so the metric is dropped at the scrape or not yet in use.
+      const rightProgram = label === 'job' && metric.startsWith(`${matcher.value}_`);
       return {
         cause: 'rule-metric-not-for-target',
-        mistake: true,
+        mistake: !rightProgram,
         culprit,
         problem: `reads ${metric} from ${culprit}, which does not export it`,
-        explanation: `${culprit} is scraped and up, but has given no ${metric} in ${LOOKBACK.text}. The metric ${has}.`,
+        explanation: `${culprit} is scraped and up, but has given no ${metric} in ${LOOKBACK.text}. The metric ${has}.${rightProgram ? ' It may be dropped by metric_relabel_configs.' : ''}`,
         fix: `Make ${matcher.value} export ${metric}, or use a metric that it has, or point the rule at another target.`,
         evidence: [...evidence, citeQuery(up, `${count(answering, 'target')} up`)],
       };
