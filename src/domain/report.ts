@@ -22,7 +22,7 @@ export interface Evidence {
 
 export interface FieldChange {
   path: string;
-  /** Null when the field was added. */
+  /** Null when the field was added, and `(not known)` when nothing records the old value. */
   from: string | null;
   /** Null when the field was removed. */
   to: string | null;
@@ -36,6 +36,8 @@ export interface Change {
   revision: string | null;
   /** The field manager, or a person where the cluster records one. */
   author: string | null;
+  /** The Git commit that a GitOps controller applied, when it is known. */
+  commit?: string;
   /** The fields that touch what failed, the likeliest first. */
   fields: FieldChange[];
   /** When and how it arrived, in words and without the fields: "Began 4 min after rollout 7, by kubectl-edit". */
@@ -78,6 +80,13 @@ export interface Finding {
   change: Change | null;
   evidence: string[];
   remedy: Remedy;
+  /** Only in a sweep: whether the previous sweep had it, and the time of the first that did. */
+  sweep?: { state: 'new' | 'open'; firstSeen: string };
+}
+
+/** A finding of the previous sweep that is gone. */
+export interface Resolved extends Pick<Finding, 'fingerprint' | 'severity' | 'cause' | 'object' | 'title'> {
+  firstSeen: string;
 }
 
 export interface Gap {
@@ -108,6 +117,8 @@ export interface Report {
   status: ReportStatus;
   /** The most likely root cause first. */
   findings: Finding[];
+  /** Only in a sweep. */
+  resolved?: Resolved[];
   evidence: Evidence[];
   runbooks: { path: string; title: string }[];
   recalled: unknown[];

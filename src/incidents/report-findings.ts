@@ -1,7 +1,11 @@
 import { createHash } from 'node:crypto';
+import { NOT_KNOWN } from '../diagnose/changes/diff.ts';
+import type { Traced } from '../diagnose/changes/provenance.ts';
+import { shortPath } from '../diagnose/changes/touches.ts';
+import { compact } from '../diagnose/collections.ts';
 import type { Diagnosis } from '../diagnose/diagnose.ts';
 import { faultKey } from '../diagnose/examine.ts';
-import type { Blame, Fault } from '../diagnose/fault.ts';
+import type { Fault } from '../diagnose/fault.ts';
 import { MINUTE, stamp } from '../diagnose/time.ts';
 import type { Ref } from '../domain/objects.ts';
 import type { Change, Finding, PathStep, Remedy, ReportObject } from '../domain/report.ts';
@@ -45,35 +49,38 @@ export function toFinding(
   };
 }
 
-function toChange(blame: Blame, { since }: Fault, object: ReportObject, book: EvidenceBook): Change {
+function toChange(blame: Traced, { since }: Fault, object: ReportObject, book: EvidenceBook): Change {
   const delay = since === undefined ? undefined : since - blame.at;
   const onset =
     delay === undefined || delay < -MINUTE ? 'Follows' : delay < 5000 ? 'Began with' : `Began ${duration(delay)} after`;
+  const details = compact([stamp(blame.at), blame.author && `by ${blame.author}`, blame.origin]);
   return {
     at: stamp(blame.at),
     object,
     via: blame.via,
     revision: blame.revision ?? null,
     author: blame.author ?? null,
+    ...(blame.commit && { commit: blame.commit }),
     fields: blame.fields,
-    summary: `${onset} ${blame.label} (${stamp(blame.at)}${blame.author ? `, by ${blame.author}` : ''})`,
+    summary: `${onset} ${blame.label} (${details.join(', ')})`,
     evidence: book.cite(blame.evidence),
   };
 }
 
 /** Taking back a known change is the quickest and safest fix, so it comes first. */
-function undoing({ fields, label, undo }: Blame, remedy: Remedy): Remedy {
+function undoing({ fields, label, undo, revert }: Traced, remedy: Remedy): Remedy {
   const [field] = fields;
-  const name = field?.path.replace(/^.*(ontainers\[[^\]]+\]|template\.spec|^spec)\./, '');
-  const simple = fields.length === 1 && field?.from && field.from.length <= 80 && !field.from.includes('[redacted');
-  if (!simple && !undo) return remedy;
-  const step = simple
-    ? `Restore ${name} to ${clip(field.from ?? '')}${undo ? ', or roll back' : ''}.`
-    : `Undo ${label}.`;
-  const sameAdvice = simple && remedy.summary.includes(field.from ?? '');
+  const old = fields.length === 1 && field?.from !== NOT_KNOWN ? (field?.from ?? '') : '';
+  const simple = old !== '' && old.length <= 80 && !old.includes('[redacted');
+  if (!simple && !undo && !revert) return remedy;
+  const restore = `Restore ${shortPath(field?.path ?? '')} to ${clip(old)}${undo ? ', or roll back' : ''}.`;
+  const step = revert ?? (simple ? restore : `Undo ${label}.`);
+  const sameAdvice = simple && remedy.summary.includes(old);
   const otherwise = `${remedy.summary.charAt(0).toLowerCase()}${remedy.summary.slice(1)}`;
+  // Under GitOps, a command that writes would be synced away.
+  const commands = remedy.commands.filter((command) => !revert || / (get|describe|logs) /.test(command));
   return {
     summary: sameAdvice ? step : `${step} If the change was meant, ${otherwise}`,
-    commands: undo ? [undo] : remedy.commands,
+    commands: undo ? [undo] : commands,
   };
 }

@@ -18,6 +18,15 @@ function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** In place of an old value that nothing records. */
+export const NOT_KNOWN = '(not known)';
+
+/** How paths name this item of a list. */
+export function segmentOf(item: Fields, index: number): Segment {
+  const key = listKeys.find((candidate) => item[candidate] !== undefined);
+  return key ? { key, value: item[key] as string } : { key: '', value: index };
+}
+
 export function formatPath(segments: readonly Segment[]): string {
   const parts = segments.map((segment) => (typeof segment === 'string' ? `.${segment}` : `[${segment.value}]`));
   return parts.join('').replace(/^\./, '');

@@ -1,6 +1,6 @@
 import type { KubeObject, Metadata } from '../../domain/objects.ts';
 import { timeOf } from '../time.ts';
-import type { Segment } from './diff.ts';
+import { type Difference, diff, NOT_KNOWN, type Segment, segmentOf } from './diff.ts';
 
 export type ManagedFields = NonNullable<Metadata['managedFields']>[number];
 type FieldSet = Record<string, unknown>;
@@ -41,4 +41,24 @@ export function managerOf(
     entries.find((entry) => depthOwned(entry, segments) === segments.length) ??
     entries.find((entry) => depthOwned(entry, segments) > 0 && wroteThen(entry))
   );
+}
+
+/** The fields that an entry owns, with their present values. Of the metadata, only labels and annotations. */
+export function fieldsOwned(object: KubeObject, entry: ManagedFields): Difference[] {
+  return walk((entry.fieldsV1 ?? {}) as FieldSet, object, [])
+    .filter(({ path }) => !/^(status\b|metadata\.(?!labels|annotations))/.test(path))
+    .map((field) => ({ ...field, from: NOT_KNOWN }));
+}
+
+function walk(set: FieldSet, value: unknown, segments: Segment[]): Difference[] {
+  if (value === undefined || value === null) return [];
+  if (Object.keys(set).length === 0) return segments.length ? diff(undefined, value, segments) : [];
+  return Object.entries(set).flatMap(([name, below]) => {
+    const rest = name.slice(2);
+    if (name.startsWith('f:')) return walk(below as FieldSet, (value as FieldSet)[rest], [...segments, rest]);
+    if (!name.startsWith('k:') || !Array.isArray(value)) return [];
+    const keys = Object.entries(JSON.parse(rest) as FieldSet);
+    const index = value.findIndex((item: FieldSet) => keys.every(([key, wanted]) => (item[key] ?? wanted) === wanted));
+    return index < 0 ? [] : walk(below as FieldSet, value[index], [...segments, segmentOf(value[index], index)]);
+  });
 }

@@ -1,5 +1,6 @@
-import { nameOf } from '../../domain/objects.ts';
+import { nameOf, qualifiedName } from '../../domain/objects.ts';
 import type { FieldChange } from '../../domain/report.ts';
+import { clip, listOf } from '../../domain/text.ts';
 import type { Citation } from '../../evidence/book.ts';
 import { citeObject } from '../cite.ts';
 import { compact } from '../collections.ts';
@@ -11,7 +12,7 @@ import type { World } from '../world.ts';
 import { type Difference, diff } from './diff.ts';
 import { managerOf } from './managers.ts';
 import { type Revision, revisionsOf } from './revisions.ts';
-import { describeField, rankFields } from './touches.ts';
+import { describeField, rankFields, shortPath } from './touches.ts';
 
 /** Labels that controllers put into the templates they copy. */
 const generated =
@@ -47,6 +48,24 @@ export function rolloutChange(fault: Fault, world: World): Blame | undefined {
   return best;
 }
 
+/** For a fault that no rollout explains: why the latest one, if it is recent, is not blamed. */
+export function innocentRollout(fault: Fault, world: World): string | undefined {
+  const workload = fault.site?.workload;
+  if (!workload || !fault.touches) return undefined;
+  const [after, before] = revisionsOf(world, workload);
+  if (!before || after?.number === undefined || world.now - (after.at ?? 0) > HOUR) return undefined;
+  const fields = differences(workload, before, after);
+  if (fields.length === 0 || fields.some((field) => fault.touches?.(field))) return undefined;
+  const names = listOf(
+    fields.map(({ path }) => shortPath(path)),
+    3,
+  );
+  const what = fields.every(({ path }) => path.endsWith('/restartedAt'))
+    ? 'only restarted the pods'
+    : `changed only ${names}, which does not touch what failed`;
+  return `Rollout ${after.number} of ${qualifiedName(workload.ref)} ${what}.`;
+}
+
 /** A revision that ran well for long is not what broke. Running out of memory may take a day to show. */
 function followsClosely({ since, cause }: Fault, { at }: Revision): boolean {
   return since === undefined || at === undefined || since - at <= (/oom|memory/.test(cause) ? 24 * HOUR : HOUR);
@@ -68,6 +87,9 @@ function blame(workload: Workload, before: Revision, after: Revision, found: Dif
     const at = edited >= (before.at ?? 0) && edited <= (after.at ?? 0) ? edited : (after.at ?? 0);
     return { ...common, at, via: 'edit', label: 'an edit of the Job template', evidence };
   }
+  const [cause, earlier] = [after, before].map(changeCause);
+  // The annotation is copied from revision to revision until somebody sets it anew.
+  const why = cause && cause !== earlier ? ` "${clip(cause, 80)}"` : '';
   const via = after.rollback ? 'rollback' : 'rollout';
   const undo = isWorkload(workload.ref)
     ? kubectlOn(workload.ref, 'rollout undo', `--to-revision=${before.number}`)
@@ -76,11 +98,15 @@ function blame(workload: Workload, before: Revision, after: Revision, found: Dif
     ...common,
     at: after.at ?? 0,
     via,
-    label: `${via} ${after.number}`,
+    label: `${via} ${after.number}${why}`,
     revision: String(after.number),
     evidence,
     undo,
   };
+}
+
+function changeCause({ record }: Revision): string | undefined {
+  return record.metadata?.annotations?.['kubernetes.io/change-cause'];
 }
 
 function citeRevision(
@@ -91,7 +117,7 @@ function citeRevision(
   manager?: string,
 ): Citation {
   const name = ({ number, record }: Revision): string => (number === undefined ? nameOf(record) : `revision ${number}`);
-  const cause = after.record.metadata?.annotations?.['kubernetes.io/change-cause'];
+  const cause = changeCause(after);
   const lines = [
     `${name(before)} -> ${name(after)}`,
     ...fields.map(describeField),

@@ -52,3 +52,8 @@ export function rankFields<T extends FieldChange>(
 export function describeField({ path, from, to }: FieldChange): string {
   return `${path}: ${from ?? '(not set)'} -> ${to ?? '(removed)'}`;
 }
+
+/** A path without the part that a reader can guess: `env[DB_URL].value`. */
+export function shortPath(path: string): string {
+  return path.replace(/^.*(ontainers\[[^\]]+\]|template\.spec|^spec)\./, '');
+}
