@@ -2,6 +2,7 @@ import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { createChannels } from '../channels/registry.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { investigate } from '../incidents/investigate.ts';
+import { keepJournal, withJournal } from '../incidents/journal.ts';
 import type { Access } from '../server/auth.ts';
 import { startServer } from '../server/server.ts';
 import { openHttpService } from '../sources/http.ts';
@@ -42,8 +43,9 @@ export async function serve(flags: SourceFlags & { config?: string }): Promise<v
   const access = accessFrom(config.server);
   const receivers = config.notify.map((entry) => ({ type: entry.type, http: openHttpService(entry) }));
   const channels = createChannels(receivers);
-  const clusters = await openClusters(config, flags);
+  const sources = await openClusters(config, flags);
   const store = await openStore(config.storage.url);
+  const clusters = sources.map((cluster) => withJournal(cluster, store.journal));
   const log = createLog();
   try {
     const stopping = stopSignal();
@@ -54,8 +56,14 @@ export async function serve(flags: SourceFlags & { config?: string }): Promise<v
       { url, clusters: clusters.map(({ name }) => name), channels: [...channels.keys()] },
       `Listening on ${url}`,
     );
+    const journal = keepJournal({
+      clusters,
+      store: store.journal,
+      redact,
+      onGap: (cluster, reason) => log.warn({ cluster, reason }, 'The change journal has a gap'),
+    });
     log.info({ signal: await stopping }, 'Stopping');
-    await stop();
+    await Promise.all([journal.stop(), stop()]);
   } finally {
     for (const cluster of clusters) cluster.close();
     for (const { http } of receivers) http.close();

@@ -1,9 +1,9 @@
 import type { Kind } from './kinds.ts';
 import type { LogLine } from './logs.ts';
-import type { KubeObject } from './objects.ts';
+import type { KubeObject, Ref } from './objects.ts';
 import type { GetQuery, ListQuery, LogsQuery } from './queries.ts';
 import type { Read } from './reads.ts';
-import type { SignalQuery } from './signals.ts';
+import type { JournalEntry, SignalQuery } from './signals.ts';
 
 /** One request to an outside service. */
 export interface OutsideCall {
@@ -33,6 +33,28 @@ export type SignalSource = (
   context: ReadContext,
 ) => Promise<Read<unknown>> | undefined;
 
+/** Is told what happens to the objects of one kind. They are not yet redacted. */
+export interface Observer {
+  /** A list begins: the first, or another because the watch lost its place. */
+  listing(): void;
+  /** An object as it now is, from a list or a watch. */
+  seen(object: KubeObject): void;
+  /** The list is complete, so whatever it lacked is gone. */
+  listed(): void;
+  deleted(object: KubeObject): void;
+  /** Why nothing can be seen for now. It is tried again. */
+  blind(reason: string): void;
+}
+
+/** Where the server keeps the changes that it has watched. Times are milliseconds since the epoch. */
+export interface JournalStore {
+  /** Also drops all but the object's newest `keep` entries. */
+  add(cluster: string, object: Ref, entry: JournalEntry, keep: number): Promise<void>;
+  /** Newest first. */
+  about(cluster: string, object: Ref): Promise<JournalEntry[]>;
+  prune(before: number): Promise<void>;
+}
+
 /** What a source could not do at all, as opposed to one read that failed. */
 export interface Outage {
   /** One line that names the cause and the next step. */
@@ -60,6 +82,8 @@ export interface ClusterSource {
   /** Streams the newest lines, oldest first. `absent` means that there is no such run: never started, or no previous one. */
   logs(query: LogsQuery, onLine: (line: LogLine) => void, context: ReadContext): Promise<Read<{ cut?: string }>>;
   kinds(context: ReadContext): Promise<Read<Kind[]>>;
+  /** Follows a kind in all namespaces until the signal aborts, and never rejects. Only a live cluster has it. */
+  watch?(kind: Kind, observer: Observer, signal: AbortSignal): Promise<void>;
   /** The services around the cluster. Without it, none is configured. */
   readonly signals?: SignalSource;
   /** Set while the latest request could not connect, timed out or was not authenticated. */

@@ -58,6 +58,15 @@ const migrations: readonly (readonly string[])[] = [
     )`,
     'create index outbox_due on outbox (channel, due_at)',
     'create unique index outbox_in_order on outbox (incident_id, channel, position)',
+    `create table journal (
+      id text not null primary key,
+      object_key text not null,
+      created_at bigint not null,
+      position integer not null,
+      body text not null
+    )`,
+    'create index journal_by_object on journal (object_key, position)',
+    'create index journal_by_age on journal (created_at)',
   ],
 ];
 

@@ -60,6 +60,16 @@ interface MessageRow {
   body: string;
 }
 
+interface JournalRow {
+  id: string;
+  /** The cluster and the object. */
+  object_key: string;
+  created_at: number;
+  /** Orders the entries of one object. */
+  position: number;
+  body: string;
+}
+
 export interface Tables {
   schema_version: { version: number };
   incidents: IncidentRow;
@@ -67,6 +77,7 @@ export interface Tables {
   reports: ReportRow;
   jobs: JobRow;
   outbox: MessageRow;
+  journal: JournalRow;
 }
 
 export type Database = Kysely<Tables>;

@@ -1,7 +1,9 @@
 import { LookoutError, messageOf } from '../domain/errors.ts';
 import type { Backlog, Store } from '../domain/incidents.ts';
+import type { JournalStore } from '../domain/ports.ts';
 import { groupCommits } from './group-commit.ts';
 import { incidentsIn } from './incidents.ts';
+import { journalIn } from './journal.ts';
 import { migrate } from './migrations.ts';
 import { outboxIn } from './outbox.ts';
 import { queueIn } from './queue.ts';
@@ -53,13 +55,18 @@ async function backlog(db: Database): Promise<Backlog> {
 }
 
 /** Opens the database that `storage.url` names, and brings its schema up to date. */
-export async function openStore(url: string): Promise<Store> {
+export async function openStore(url: string): Promise<Store & { journal: JournalStore }> {
   const db = await openDatabase(url);
   const commits = groupCommits(db);
   return {
     transact: (work) =>
       commits.transact((tx) => work({ incidents: incidentsIn(tx), queue: queueIn(tx), outbox: outboxIn(tx) })),
     incidents: incidentsIn(db),
+    journal: {
+      add: (...entry) => commits.transact((tx) => journalIn(tx).add(...entry)),
+      about: journalIn(db).about,
+      prune: (before) => commits.transact((tx) => journalIn(tx).prune(before)),
+    },
     backlog: () => backlog(db),
     // One process owns an embedded database, so whoever holds a claim at start is dead.
     recover: (now) =>

@@ -12,6 +12,7 @@ import { streamLogs } from './logs.ts';
 import { getObject, listObjects } from './objects.ts';
 import { contextProfile, inClusterProfile, type Profile } from './profile.ts';
 import { proxyFromEnv } from './proxy-choice.ts';
+import { watchKind, watchTimeoutMs } from './watch.ts';
 
 interface Options {
   /** The cluster's name in reports. By default the context's name, or `in-cluster`. */
@@ -26,10 +27,10 @@ interface Options {
 export async function connectCluster(options: Options): Promise<ClusterSource> {
   const { env = process.env, timeoutMs = 10_000 } = options;
   const profile = await findProfile(options, env);
-  const client = new Client(
-    { ...profile, proxy: profile.proxy ?? proxyFromEnv(profile.server, env) },
-    { env, timeoutMs },
-  );
+  const reachable = { ...profile, proxy: profile.proxy ?? proxyFromEnv(profile.server, env) };
+  const client = new Client(reachable, { env, timeoutMs });
+  // Watches are silent for minutes, and must neither take an investigation's turns nor count as its outage.
+  let watcher: Client | undefined;
   const discovery = new Discovery(client);
 
   async function withKind<T>(
@@ -54,8 +55,15 @@ export async function connectCluster(options: Options): Promise<ClusterSource> {
       settle(withKind(query, context, (kind) => listObjects(client, kind, query, keep, context))),
     logs: (query, onLine, context) => settle(streamLogs(client, query, onLine, context)),
     kinds: (context) => discovery.kinds(context),
+    watch(kind, observer, signal) {
+      watcher ??= new Client(reachable, { env, timeoutMs: watchTimeoutMs });
+      return watchKind(watcher, kind, observer, signal);
+    },
     outage: () => client.outage(),
-    close: () => client.close(),
+    close() {
+      client.close();
+      watcher?.close();
+    },
   };
 }
 

@@ -16,12 +16,15 @@ const maxStarts = 3;
 /** Built-in lists put their token before their items, so the next page can be asked for before this one is parsed. */
 const leadingToken = /^\{"kind":"\w+","apiVersion":"[\w./-]+","metadata":\{[^{}]*?"continue":"([\w+/=-]+)"/;
 
-function permissionFor({ type, namespace }: GetQuery | ListQuery, kind: Kind): Permission {
+export function permissionFor(
+  { type, namespace }: { type: Permission['verb']; namespace: string },
+  kind: Kind,
+): Permission {
   const resource = kind.group ? `${kind.plural}.${kind.group}` : kind.plural;
   return { verb: type, resource, namespace: kind.namespaced ? namespace : '' };
 }
 
-function typed(object: KubeObject, kind: Kind): KubeObject {
+export function typed(object: KubeObject, kind: Kind): KubeObject {
   object.apiVersion ||= apiVersionOf(kind);
   object.kind ||= kind.kind;
   return object;
@@ -50,6 +53,7 @@ export async function listObjects<T>(
   query: ListQuery,
   keep: (item: KubeObject) => T,
   context: ReadContext,
+  onVersion?: (resourceVersion: string) => void,
 ): Promise<Read<T[]>> {
   const permission = permissionFor(query, kind);
   if (permission.namespace && !isName(permission.namespace)) return present([]);
@@ -66,7 +70,7 @@ export async function listObjects<T>(
   }
   for (let start = 0; start < maxStarts; start++) {
     const kept: T[] = [];
-    const end = await readPages(fetchPage, permission, (item) => {
+    const end = await readPages(fetchPage, permission, onVersion, (item) => {
       if (plain || selects(labels, item.metadata?.labels)) kept.push(keep(typed(item, kind)));
     });
     if (end === 'complete') return present(kept);
@@ -79,6 +83,7 @@ export async function listObjects<T>(
 async function readPages(
   fetchPage: (token: string) => Promise<Reply | Failure>,
   permission: Permission,
+  onVersion: ((resourceVersion: string) => void) | undefined,
   onItem: (item: KubeObject) => void,
 ): Promise<'complete' | 'expired' | Read<never>> {
   const tokens = new Set<string>();
@@ -99,6 +104,7 @@ async function readPages(
     if (read.state !== 'present') return read;
     const { items, metadata } = read.value;
     if (items !== null && !Array.isArray(items)) return notKubernetes(permission);
+    onVersion?.(textOf(fieldsOf(metadata).resourceVersion) ?? '');
     const token = textOf(fieldsOf(metadata).continue);
     const next = early ?? (await askAhead(token));
     if (token && !next) return failed(permission, 'the server repeats a page');

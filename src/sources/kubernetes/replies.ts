@@ -6,7 +6,7 @@ import { type Fields, fieldsOf, textOf } from './kubeconfig.ts';
 
 /** What a request needs, in the words of an RBAC rule. */
 export interface Permission {
-  verb: 'get' | 'list';
+  verb: 'get' | 'list' | 'watch';
   /** `pods`, `deployments.apps`, `pods/log` */
   resource: string;
   /** Empty for the whole cluster. */
