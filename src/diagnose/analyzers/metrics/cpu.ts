@@ -75,7 +75,9 @@ export function explainSlowness(fault: Fault, world: World): Fault {
   const slow = slowness.test(cause) || (cause.includes('probe') && /times out/.test(toldOf(fault)));
   if (!site || !slow || fault.severity === 'info') return fault;
   const throttled = throttling(site.workload, world, HARMFUL_SHARE, site.container);
-  const leads = throttled ? [{ link: 'is short of CPU', fault: throttled }] : loadLeads(site.workload, world);
+  const leads = throttled
+    ? [{ link: `${fault.symptom}, for lack of CPU`, fault: throttled }]
+    : loadLeads(site.workload, world);
   return leads.length ? { ...fault, leads: [...(fault.leads ?? []), ...leads] } : fault;
 }
 

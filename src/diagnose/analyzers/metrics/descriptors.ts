@@ -8,7 +8,11 @@ import { inPod } from '../pods/in-pod.ts';
 import { history, toldOf } from './ask.ts';
 import { expressionsFor, inNamespace, namespaceScreen, ofPods } from './screens.ts';
 
-export function descriptorsRunningOut(workload: Workload, world: World): Fault[] {
+function complains(fault: Fault): boolean {
+  return /too many open files|EMFILE/i.test(toldOf(fault));
+}
+
+function nearTheLimit(workload: Workload, world: World): Fault[] {
   const worst = maxBy(ofPods(namespaceScreen(world, workload.ref.namespace).descriptors, workload), latest);
   const pod = worst && workload.pods.find((each) => nameOf(each) === worst.labels.pod);
   if (!pod) return [];
@@ -27,9 +31,13 @@ export function descriptorsRunningOut(workload: Workload, world: World): Fault[]
   ];
 }
 
+export function descriptorsRunningOut(workload: Workload, world: World, found: readonly Fault[]): Fault[] {
+  return found.some(complains) ? [] : nearTheLimit(workload, world);
+}
+
+/** Where the container has said so itself, the metric is added to that finding. */
 export function explainOpenFiles(fault: Fault, world: World): Fault {
-  if (!fault.site || fault.cause === 'descriptors-exhausted' || !/too many open files|EMFILE/i.test(toldOf(fault)))
-    return fault;
-  const [found] = descriptorsRunningOut(fault.site.workload, world);
-  return found ? { ...fault, leads: [...(fault.leads ?? []), { link: 'cannot open files', fault: found }] } : fault;
+  if (!fault.site?.container || !complains(fault)) return fault;
+  const evidence = nearTheLimit(fault.site.workload, world).flatMap((near) => near.evidence);
+  return { ...fault, evidence: [...fault.evidence, ...evidence] };
 }

@@ -63,6 +63,8 @@ export function checksOfService(service: Service, world: World): Fault[] {
 }
 
 export function checksOfWorkload(workload: Workload, world: World): Fault[] {
+  // That it lacks pods says more than a check does.
+  if (workload.ready < workload.desired) return [];
   if (!failing(world).some(({ service }) => service && namespaceOf(service) === workload.ref.namespace)) return [];
   return servicesOf(world, workload).flatMap((service) => checksOfService(service, world));
 }

@@ -14,7 +14,7 @@ const tables = {
     name: 'connection tracking table',
     effect: 'When it is full the kernel drops new connections, which pods see as timeouts and failed DNS lookups.',
     fix: 'Find what opens so many connections, or raise net.netfilter.nf_conntrack_max.',
-    felt: /timed? ?out|deadline exceeded|name resolution|EAI_AGAIN/i,
+    felt: /time[ds]? ?out|deadline exceeded|name resolution|EAI_AGAIN/i,
   },
   files: {
     expr: 'node_filefd_allocated / (node_filefd_maximum > 0) > 0.9',
