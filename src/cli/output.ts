@@ -12,10 +12,14 @@ export function textOptions(stream: { isTTY?: boolean; columns?: number }, env: 
   return { width: Math.min(stream.columns || 80, widestReadable), colour: !env.NO_COLOR && env.TERM !== 'dumb' };
 }
 
-/** Resolves once all is flushed. A reader that has seen enough, such as `head`, is no failure. */
 export function printReport(report: Report, format: Format): Promise<void> {
+  return print(render(report, format, textOptions(process.stdout, process.env)));
+}
+
+/** Resolves once all is flushed. A reader that has seen enough, such as `head`, is no failure. */
+export function print(text: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    process.stdout.write(render(report, format, textOptions(process.stdout, process.env)), (error) => {
+    process.stdout.write(text, (error) => {
       if (!error || (error as NodeJS.ErrnoException).code === 'EPIPE') return resolve();
       const message = `Cannot write the report: ${error.message}.`;
       reject(new LookoutError('input', { message, hint: 'Send the output somewhere else.' }));

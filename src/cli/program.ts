@@ -11,8 +11,21 @@ Examples:
   lookout investigate -A                     the whole cluster
   lookout investigate --alert alert.json     whatever an alert is about
   lookout investigate --from ./cluster-dump  files, without a cluster
+  lookout sweep                              what is new, still open or resolved
 
 Exit codes: 0 it ran, 1 --fail-on was met, 2 bad usage or input, 3 the cluster could not be reached.`;
+
+/** A flag means the same in every command that takes it. */
+function sharedFlags(...names: string[]): Option[] {
+  return investigateFlags().filter((option) => names.includes(option.name()));
+}
+
+function sweepFlags(): Option[] {
+  const [namespace, all] = sharedFlags('namespace', 'all-namespaces') as [Option, Option];
+  namespace.description = 'only this namespace';
+  all.description = 'every namespace (the default)';
+  return [namespace, all, ...sourceFlags(), ...sharedFlags('format', 'fail-on')];
+}
 
 /** Each action imports its own module, so that a command loads only what it uses. */
 function createProgram(): Command {
@@ -33,6 +46,19 @@ function createProgram(): Command {
     .argument('[kind/name...]', 'as for kubectl: deploy/api, or deploy api')
     .addHelpText('after', examples)
     .action(async (words, flags) => exit(await (await import('./investigate.ts')).runInvestigate(words, flags)));
+
+  command('sweep', 'list everything that is wrong now, as new, still open or resolved', sweepFlags()).action(
+    async (flags) => exit(await (await import('./sweep.ts')).runSweep(flags)),
+  );
+
+  const rulesFlags = sharedFlags('prometheus', 'config', 'context', 'format', 'fail-on');
+  command('rules', 'review alert rules against a live Prometheus', rulesFlags)
+    .argument('[file...]', 'rule files (default: the rules that Prometheus has loaded)')
+    .action(async (files, flags) => exit(await (await import('./rules.ts')).runRules(files, flags)));
+
+  command('eval', 'replay scenarios, and score the reports against their expected answers', [formatFlag()])
+    .argument('[dir]', 'a scenario, or a folder of them', './scenarios')
+    .action(async (directory, flags) => exit(await (await import('./eval.ts')).runEval(directory, flags)));
 
   command('demo', 'investigate a real alert over a recording of a broken cluster', [formatFlag()]).action(
     async (flags) => exit(await (await import('./demo.ts')).runDemo(flags)),
@@ -77,7 +103,7 @@ export async function run(typed: string[]): Promise<void> {
     const command = program.commands.find((candidate) => candidate.name() === args[0])?.name();
     if (error.code !== 'commander.unknownOption' || command) throw usageError(error, command);
     throw new LookoutError('input', {
-      message: 'Name a command: investigate, demo or serve.',
+      message: `Name a command: ${program.commands.map((each) => each.name()).join(', ')}.`,
       hint: 'See "lookout --help".',
     });
   }

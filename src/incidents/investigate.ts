@@ -3,20 +3,22 @@ import { collect } from '../diagnose/collect.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
 import { type Diagnosis, diagnose } from '../diagnose/diagnose.ts';
 import { inContext } from '../diagnose/kubectl.ts';
-import { World } from '../diagnose/world.ts';
+import { type Blindspot, World } from '../diagnose/world.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { refKey } from '../domain/objects.ts';
 import type { Outage } from '../domain/ports.ts';
+import { unknown } from '../domain/reads.ts';
 import type { Recording } from '../domain/recording.ts';
 import type { Report } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
-import { listOf } from '../domain/text.ts';
+import { count, listOf } from '../domain/text.ts';
 import { EvidenceBook } from '../evidence/book.ts';
 import { Gate, type GateOptions } from '../evidence/gate.ts';
 import { renumber } from '../evidence/redact/placeholders.ts';
 import { toFinding } from './report-findings.ts';
 import { gapsOf } from './report-gaps.ts';
 import { verdictOf } from './report-verdict.ts';
+import { skim } from './skim.ts';
 import { resolveTarget, type Scope } from './targets.ts';
 import { scopesOfAlerts } from './targets-of-alerts.ts';
 
@@ -38,15 +40,31 @@ export async function investigate(request: Request, options: GateOptions): Promi
 }
 
 export async function investigateThrough(gate: Gate, request: Request): Promise<Report> {
+  return (await inquire(gate, request)).report;
+}
+
+/** The report, and what could not be seen. The workloads whose keys are in `revisit` have their logs read in any scope. */
+export async function inquire(
+  gate: Gate,
+  request: Request,
+  revisit: ReadonlySet<string> = new Set(),
+): Promise<{ report: Report; blindspots: Blindspot[] }> {
   const started = performance.now();
   const alerts = gate.redactor.value(request.alerts);
   const world = new World(
     gate.now,
     alerts.filter(({ status }) => status === 'firing'),
   );
-  const { scopes, diagnoses } = await collect(world, gate, () => think(world, { targets: request.targets, alerts }));
+  const { scopes, diagnoses } = await collect(world, gate, () =>
+    think(world, { targets: request.targets, alerts }, revisit),
+  );
   const missing = request.targets.length ? scopes.find((scope) => scope.missing)?.missing : undefined;
   if (missing) throw new LookoutError('input', missing);
+
+  if (world.skimmed.size > 0) {
+    const reason = `The logs of ${count(world.skimmed.size, 'workload')} that look well were not read: investigate a namespace or a workload to read them.`;
+    world.optional(() => world.doubt(unknown('over-budget', reason)));
+  }
 
   const at = new Date(gate.now).toISOString();
   const book = new EvidenceBook(at);
@@ -79,7 +97,7 @@ export async function investigateThrough(gate: Gate, request: Request): Promise<
     recalled: [],
     ruledOut,
   };
-  return {
+  const report: Report = {
     schema: 1,
     id: randomUUID(),
     at,
@@ -95,14 +113,31 @@ export async function investigateThrough(gate: Gate, request: Request): Promise<
       outputTokens: 0,
     },
   };
+  return { report, blindspots };
 }
 
-function think(world: World, { targets, alerts }: Request): { scopes: Scope[]; diagnoses: Diagnosis[] } {
-  const scopes = targets.length ? targets.map((target) => resolveTarget(world, target)) : scopesOfAlerts(world, alerts);
-  const subjects = uniqueBy(
-    scopes.flatMap((scope) => scope.subjects),
-    refKey,
-  );
+function think(
+  world: World,
+  { targets, alerts }: Request,
+  revisit: ReadonlySet<string>,
+): { scopes: Scope[]; diagnoses: Diagnosis[] } {
+  const { scopes, subjects } = world.memo('scopes', () => {
+    const found = targets.length
+      ? targets.map((target) => resolveTarget(world, target))
+      : scopesOfAlerts(world, alerts);
+    world.skimmed = skim(
+      world,
+      found.flatMap(({ objects }) => objects),
+      revisit,
+    );
+    return {
+      scopes: found,
+      subjects: uniqueBy(
+        found.flatMap((scope) => scope.subjects),
+        refKey,
+      ),
+    };
+  });
   const whole = targets.length > 0 && targets.every(({ type }) => type !== 'object');
   return { scopes, diagnoses: diagnose(world, subjects, whole) };
 }

@@ -30,7 +30,7 @@ function escapeWord(word: string): string {
 }
 
 /** One plain line, as Markdown that shows exactly that line. */
-function literal(text: string): string {
+export function literal(text: string): string {
   const escaped = text.split(' ').map(escapeWord).join(' ');
   return escaped.replace(/^[-+=]/, '\\$&').replace(/^(\d+)([.)])/, '$1\\$2');
 }

@@ -29,10 +29,12 @@ export interface Outline {
 const maxDetailed = 25;
 const indexFrom = 3;
 const maxLineLength = 400;
+const sweepStates = { new: 'New: ', open: 'Still open: ' };
 
-function headline({ severity, title, confidence }: Finding, number?: number): Headline {
+function headline({ severity, title, confidence, sweep }: Finding, number?: number): Headline {
   const doubt = confidence === 'high' ? '' : ` (${confidence} confidence)`;
-  return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${title}${doubt}`) };
+  const state = sweep ? sweepStates[sweep.state] : '';
+  return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${state}${title}${doubt}`) };
 }
 
 function clipLine(line: string): string {
@@ -83,13 +85,13 @@ export function outline(report: Report): Outline {
   const evidence = shownEvidence(report, detailed);
   const hidden = findings.length > detailed.length || report.evidence.length > evidence.length;
   const shown = `${detailed.length} of ${count(findings.length, 'finding')} and ${evidence.length} of ${report.evidence.length} pieces of evidence`;
-  const selfEvident = status === 'concluded' && findings.length === 1;
+  const selfEvident = status === 'concluded' && findings.length === 1 && !report.resolved;
   return {
     lead: selfEvident ? undefined : { level: status, text: plainLine(report.summary) },
     index: indexed ? findings.map((finding, at) => headline(finding, at + 1)) : [],
     findings: detailed.map((finding, at) => ({
       headline: headline(finding, indexed ? at + 1 : undefined),
-      rows: findingRows(finding),
+      rows: findingRows(finding, report.at),
     })),
     rows: reportRows(report),
     evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14)),

@@ -58,14 +58,16 @@ function affectedItems(affected: readonly Affected[]): Item[] {
   return bounded(lines);
 }
 
-export function findingRows(finding: Finding): Row[] {
-  const { object, change, path, remedy } = finding;
+export function findingRows(finding: Finding, now: string): Row[] {
+  const { object, change, path, remedy, sweep } = finding;
+  const age = sweep?.state === 'open' ? Date.parse(now) - Date.parse(sweep.firstSeen) : 0;
   const where = object.cluster ? ` in ${object.cluster}` : '';
   return rows({
     Cause: [prose(finding.explanation, finding.evidence)],
     Change: change ? changeItems(change) : [],
     Path: path.length > 1 ? path.map(pathItem) : [],
     Affects: affectedItems(finding.affected),
+    Open: age >= 1000 ? [prose(`First seen ${duration(age)} ago`)] : [],
     Object: [prose(`${describeRef(object)}${where} (${finding.cause})`)],
     Fix: [prose(remedy.summary), ...remedy.commands.map((text): Item => ({ type: 'command', text: plainLine(text) }))],
   });
@@ -92,6 +94,7 @@ function gapText({ source, reason }: Report['gaps'][number]): string {
 /** What holds for the whole report rather than for one finding. */
 export function reportRows(report: Report): Row[] {
   return rows({
+    Resolved: bounded((report.resolved ?? []).map(({ title }) => prose(title))),
     Alert: alertItems(report.alerts, report.at),
     Runbook: bounded(report.runbooks.map(({ title, path }) => prose(`${title} (${path})`))),
     'Ruled out': bounded(report.ruledOut.map((text) => prose(text))),

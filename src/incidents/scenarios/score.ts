@@ -6,6 +6,8 @@ import { type Expected, type ExpectedFinding, splitObjectName } from './schema.t
 /** `detail` covers severity, affected objects and what the text says. */
 type Aspect = 'status' | 'object' | 'cause' | 'change' | 'detail' | 'false alarm';
 
+type Answer = Pick<Report, 'status' | 'findings' | 'evidence'>;
+
 interface Miss {
   aspect: Aspect;
   text: string;
@@ -59,7 +61,7 @@ function changeMiss(finding: Finding, { change }: ExpectedFinding): string | und
   return found ? undefined : `expected ${describeField({ ...change, path: change.field })}, got ${blamed}`;
 }
 
-function detailMisses(finding: Finding, wanted: ExpectedFinding, report: Report): string[] {
+function detailMisses(finding: Finding, wanted: ExpectedFinding, report: Answer): string[] {
   const cited = [finding, finding.change, ...finding.path].flatMap((part) => part?.evidence ?? []);
   const excerpts = report.evidence.filter(({ id }) => cited.includes(id)).map(({ excerpt }) => excerpt);
   const claims = [finding.title, finding.explanation, finding.remedy.summary, ...finding.remedy.commands];
@@ -79,7 +81,7 @@ function detailMisses(finding: Finding, wanted: ExpectedFinding, report: Report)
   ];
 }
 
-function findingMisses(finding: Finding | undefined, wanted: ExpectedFinding, report: Report): Miss[] {
+function findingMisses(finding: Finding | undefined, wanted: ExpectedFinding, report: Answer): Miss[] {
   const name = wanted.object.join(' or ');
   if (!finding) {
     const misses: Miss[] = [{ aspect: 'object', text: `no finding on ${name}` }];
@@ -112,7 +114,13 @@ function pair(expected: ExpectedFinding[], findings: Finding[]): Map<ExpectedFin
   return pairs;
 }
 
-export function score(report: Report, expected: Expected): Score {
+/** The score of a scenario that gave no report: wrong in all that it asks. */
+export function unanswered(expected: Expected, why: string): Score {
+  const nothing = score({ status: 'inconclusive', findings: [], evidence: [] }, expected);
+  return { ...nothing, passed: false, misses: [`no report: ${why}`] };
+}
+
+export function score(report: Answer, expected: Expected): Score {
   const pairs = pair(expected.findings, report.findings);
   const misses = expected.findings.flatMap((wanted) => findingMisses(pairs.get(wanted), wanted, report));
   const [root] = expected.findings;
