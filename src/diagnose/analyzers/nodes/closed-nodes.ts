@@ -96,7 +96,7 @@ function closed(node: Node, all: Node[], { pod }: Placement): Fault {
             via: 'edit',
             label: `an edit of Node ${name}`,
             author: manager?.manager,
-            fields: [field],
+            fields: [{ ...field, from: null }],
             weight: 2,
             evidence,
           },

@@ -114,6 +114,15 @@ test.each([
   expect(told(report)).toContain(text);
 });
 
+test('a cordoned node is not blamed for a raised request, or for an absent partner', async () => {
+  const cordoned = [node('node-1'), node('node-2', { spec: { unschedulable: true } })];
+  const api = deployment('api', { spec: cpu(1), pods: [{}] }, { spec: { ...cpu(4), nodeName: undefined }, pods: [{}] });
+  api[4].status = pending('api', {}, '1 Insufficient cpu, 1 node(s) were unschedulable').status;
+  expect(problems(await reportOn([api, cordoned]))).toEqual(['insufficient-resources Deployment/api']);
+  const lonely = pending('web', beside, "1 node(s) didn't match pod affinity rules, 1 node(s) were unschedulable");
+  expect(problems(await reportOn([lonely, cordoned]))).toEqual(['pod-affinity-unsatisfiable Pod/web']);
+});
+
 test('a scale-up under way is no fault', async () => {
   const objects = [
     pending('web', cpu(1), '1 Insufficient cpu'),

@@ -1,5 +1,5 @@
 import { refTo } from '../../../domain/kinds.ts';
-import { nameOf, type Pod, qualifiedName } from '../../../domain/objects.ts';
+import { nameOf, type Pod } from '../../../domain/objects.ts';
 import { duration } from '../../../domain/text.ts';
 import { citeObject } from '../../cite.ts';
 import { uniqueBy } from '../../collections.ts';
@@ -86,9 +86,7 @@ export function stuckTerminating(workload: Workload, world: World): Fault[] {
   if (!pod || isDisabled(world, pod)) return [];
   const held = stuckDeletion(pod, world);
   if (held.length) {
-    const title = (fault: Fault): string =>
-      workload.ref.kind === 'Pod' ? fault.title : `${qualifiedName(workload.ref)}: ${fault.title}`;
-    return held.map((fault) => ({ ...fault, object: workload.ref, part: 'pod', title: title(fault) }));
+    return workload.object ? held.map((fault) => ({ ...fault, object: workload.ref, part: 'pod' })) : held;
   }
   if (pod.metadata?.finalizers?.length || overdueBy(pod, world) < 3 * MINUTE) return [];
   return [

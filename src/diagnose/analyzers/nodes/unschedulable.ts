@@ -93,9 +93,18 @@ function obstacleOf({ refusals, eligible, open }: Placement): Obstacle {
 /** Closed nodes are to blame only if the pod would fit there. */
 function lostPlaces(placement: Placement): Lead[] {
   const { pod, eligible, open, world, workload, refusals } = placement;
-  if (eligible.length === open.length || refusals.some(({ text }) => /missing required label/.test(text))) return [];
+  if (
+    eligible.length === open.length ||
+    refusals.some(({ text }) => /missing required label|match pod affinity rules|ReadWriteOncePod/.test(text))
+  )
+    return [];
   const terms = volumeTerms(pod, world);
   const resources = ['cpu', 'memory', ...refusals.flatMap(({ text }) => /^Insufficient (\S+)/.exec(text)?.[1] ?? [])];
+  // A pod that asks for more than its running siblings is its own trouble.
+  const raised = workload.pods.some(({ spec }) =>
+    resources.some((each) => requestOf(spec, each) < requestOf(pod.spec, each)),
+  );
+  if (raised && open.length > 0) return [];
   const exclusive = ['pod-affinity', 'ports'].includes(refusals[0]?.obstacle ?? '');
   const fitting = eligible.filter((node) => {
     const { allocatable } = node.status ?? {};

@@ -44,6 +44,7 @@ function mountFailure(event: KubeEvent, pod: Pod, workload: Workload, world: Wor
   const said = clip(
     message
       .replace(/^.*Output: /s, '')
+      .replace(/\/var\/lib\/kubelet\/\S+: /, '')
       .replace(/^.*?volume "[^"]+" ?: /s, '')
       .replace(/^.*?desc = /s, ''),
     400,
