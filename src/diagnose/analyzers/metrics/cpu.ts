@@ -72,7 +72,9 @@ function throttling(workload: Workload, world: World, least: number, only?: stri
 /** Throttling is common and mostly harmless, so it is looked for only behind slowness. */
 export function explainSlowness(fault: Fault, world: World): Fault {
   const { site, cause } = fault;
-  const slow = slowness.test(cause) || (cause.includes('probe') && /times out/.test(toldOf(fault)));
+  const slower =
+    cause === 'degrading-trend' && /latency|duration|time|p9\d|\d(ms|s)$/i.test(fault.title.replace(/^.*?: /, ''));
+  const slow = slower || slowness.test(cause) || (cause.includes('probe') && /times out/.test(toldOf(fault)));
   if (!site || !slow || fault.severity === 'info') return fault;
   const throttled = throttling(site.workload, world, HARMFUL_SHARE, site.container);
   const leads = throttled

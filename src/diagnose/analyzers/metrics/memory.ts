@@ -170,3 +170,10 @@ export function memoryClimbing(workload: Workload, world: World, found: readonly
     }),
   ];
 }
+
+/** A log that degrades while the memory climbs tells of the same leak. */
+export function explainTrend(fault: Fault, world: World): Fault {
+  const [leak] = fault.cause === 'degrading-trend' && fault.site ? memoryClimbing(fault.site.workload, world, []) : [];
+  if (!leak || leak.part !== fault.site?.container) return fault;
+  return { ...fault, leads: [...(fault.leads ?? []), { link: 'degrades as its memory grows', fault: leak }] };
+}

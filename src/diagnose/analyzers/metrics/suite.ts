@@ -15,7 +15,7 @@ import {
   checksOutside,
   explainByCheck,
 } from './health-checks.ts';
-import { explainOomKill, memoryClimbing } from './memory.ts';
+import { explainOomKill, explainTrend, memoryClimbing } from './memory.ts';
 import { explainByNode, nodeMetrics } from './nodes.ts';
 import { targetAlert, unscrapedPods } from './targets.ts';
 import { explainNoSpace, mountedVolumes, volumeFill } from './volumes.ts';
@@ -43,6 +43,7 @@ export const metrics: Suite = {
   alerts: [targetAlert, slownessAlert, certificateAlert, controlPlaneAlert, checksNamedByAlert],
   refiners: [
     explainOomKill,
+    explainTrend,
     explainSlowness,
     explainNoSpace,
     explainOpenFiles,

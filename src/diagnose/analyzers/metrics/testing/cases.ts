@@ -96,6 +96,33 @@ export const cases = [
     says: 'in about 60 s',
   },
   {
+    name: 'a climb that the log shows too',
+    items: [
+      api(),
+      log(
+        pod,
+        Array.from({ length: 200 }, (_, n) => `stats heap_used=${10 + 2 * n}MB`),
+      ),
+    ],
+    answers: {
+      '"memory", ""': now(0.88, { check: 'memory', ...inApi }),
+      '^container_memory_rss': over((n) => (30 + 2 * n) * Mi),
+    },
+    finds: 'memory-leak Deployment/api',
+  },
+  {
+    name: 'throttling and latency in the log',
+    items: [
+      api(),
+      log(
+        pod,
+        Array.from({ length: 200 }, (_, n) => `GET /cart 200 latency=${n < 120 ? 20 + (n % 5) : 2000 + n}ms`),
+      ),
+    ],
+    answers: { throttled: now(0.9, inApi) },
+    finds: 'cpu-throttled Deployment/api',
+  },
+  {
     name: 'a cache that has filled',
     items: [api()],
     answers: {
