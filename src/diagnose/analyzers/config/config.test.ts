@@ -48,6 +48,7 @@ test.each([
   'nil pointer dereference',
   'invalid response from host',
   'json: unexpected end of input',
+  'unexpected status 502 for "many"',
 ])('an edited file is not blamed for "%s"', async (line) => {
   const report = await reportOn([failing(mounting(), line), settings(yaml, 'app.yaml')]);
   expect(report.findings[0]).toMatchObject({ object: { kind: 'Deployment' }, change: null });
@@ -137,4 +138,20 @@ test.each([
     'configmap-key-missing',
     expect.stringContaining(`Rename ${key}`),
   ]);
+});
+
+test('errors that follow a reload are put down to the file that was just edited', async () => {
+  const lines = [
+    ...Array(40).fill('INFO GET /cart 200'),
+    'INFO configuration reloaded',
+    ...Array(40).fill('ERROR price lookup failed: no rule applies'),
+  ];
+  const editedAgo = (seconds) =>
+    object('ConfigMap', 'settings', {
+      data: yaml,
+      metadata: { managedFields: [wrote('kubectl-edit', seconds, ['data', 'app.yaml'])] },
+    });
+  const api = [...deployment('api', { spec: mounting(), pods: [{}] }), log('api-r1-0', lines)];
+  expect(problems(await reportOn([api, editedAgo(90)]))).toEqual(inConfigMap);
+  expect((await first([api, editedAgo(9000)])).object.kind).toBe('Deployment');
 });

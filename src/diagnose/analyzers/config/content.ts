@@ -28,6 +28,11 @@ export function configContent(fault: Fault, world: World): Fault {
   const suspect = findSuspect(fault, site.clues, items, world);
   if (!suspect || fault.leads?.some((lead) => endsInFault(world, lead))) return fault;
   const edit = editOf(world, suspect);
+  // A Service that is ready may still answer wrongly, and the error then quotes the setting that names it.
+  const callsOut =
+    fault.cause !== 'dependency-address-wrong' &&
+    fault.leads?.some((lead) => 'to' in lead && lead.to.kind === 'Service');
+  if (callsOut && !edit) return fault;
   const rollout = world.optional(() => rolloutChange(fault, world));
   const switched = rollout && switchTo(world, suspect.item, rollout);
   // A release that rejects a config which nobody edited is the release's fault.
@@ -43,7 +48,9 @@ function findSuspect(fault: Fault, clues: string[], items: ConfigItem[], world: 
   const justEdited = (suspect: Suspect, window: number): boolean =>
     onset - (editOf(world, suspect)?.at ?? Number.NEGATIVE_INFINITY) <= window;
   const named = suspectsAmong(items, clues).find((suspect) => suspect.strength >= 2 || justEdited(suspect, HOUR));
-  const said = clues.find((clue) => reload.test(clue));
+  // The line that came just before the errors is cited, though it is no complaint.
+  const cited = fault.evidence.flatMap(({ excerpt }) => excerpt.split('\n'));
+  const said = [...clues, ...cited].find((line) => reload.test(line));
   if (named || !said) return named;
   // Only files reach a running container.
   const reloaded = items.filter(({ path }) => path).map((item) => ({ item, strength: 1, said }));
@@ -143,7 +150,7 @@ function explain(fault: Fault, site: Site, { item, line, said, strength }: Suspe
     object: ref,
     part: key,
     severity: fault.severity,
-    confidence: strength >= 2 ? 'high' : 'medium',
+    confidence: strength + (change ? 1 : 0) >= 3 ? 'high' : 'medium',
     title: `${describeRef(ref)} breaks ${site.workload.ref.name}: ${verdict}`,
     explanation: compact([
       `${user} gets ${variable ?? path} from key ${key} of this ConfigMap, and ${fault.symptom}.`,

@@ -18,7 +18,7 @@ const rejects =
 /** The file was never read, so its content is not to blame. */
 const unread = /no such file|ENOENT|FileNotFound|permission denied|EACCES|read-only file|is a directory/i;
 const unreachable =
-  /refused|timed out|unreachable|no route|no such host|unknown host|bad address|reset by peer|in use/i;
+  /refused|timed out|unreachable|no route|no such host|unknown host|bad address|reset by peer|in use|bad gateway|(status|code|HTTP)\W{1,3}5\d\d\b/i;
 const formats: [error: RegExp, file: RegExp][] = [
   [/json/i, /\.json$/],
   [/yaml/i, /\.ya?ml$/],
