@@ -1,3 +1,4 @@
+import { isCustomResource, servedKinds } from '../diagnose/analyzers/custom/kinds.ts';
 import { objectAnalyzers } from '../diagnose/analyzers/registry.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
 import { ownerOf } from '../diagnose/graph/owners.ts';
@@ -8,6 +9,7 @@ import { didYouMean } from '../domain/near.ts';
 import { describeRef, type KubeObject, nameOf, namespaceOf, type Ref, refKey, refOf } from '../domain/objects.ts';
 import { mapRead, type Read } from '../domain/reads.ts';
 import type { Target } from '../domain/request.ts';
+import { companionsOf } from './companions.ts';
 
 type ObjectTarget = Extract<Target, { type: 'object' }>;
 
@@ -23,7 +25,11 @@ export interface Scope {
 }
 
 export function resolveTarget(world: World, target: Target): Scope {
-  if (target.type === 'object') return resolveObject(world, target);
+  if (target.type === 'object') {
+    const scope = resolveObject(world, target);
+    const companions = scope.objects.length === 1 ? scope.objects.flatMap((each) => companionsOf(world, each)) : [];
+    return { ...scope, subjects: [...scope.subjects, ...companions] };
+  }
   const namespace = target.type === 'namespace' ? target.namespace : '';
   const scope = scopeOf(world, namespace ? `namespace ${namespace}` : 'the cluster', everythingIn(world, namespace));
   return namespace && scope.objects.length === 0 ? { ...scope, missing: missingNamespace(world, namespace) } : scope;
@@ -46,9 +52,23 @@ function everythingIn(world: World, namespace: string): KubeObject[] {
     ({ group, kind }) => `${group}/${kind}`,
   );
   const queries = kinds
-    .filter((kind) => !namespace || findBuiltIn(kind)?.namespaced !== false)
+    .flatMap((kind) => findBuiltIn(kind) ?? [])
+    .filter(({ namespaced }) => namespaced || !namespace)
     .map(({ group, kind }) => ({ type: 'list', group, kind, namespace }) as const);
-  return queries.flatMap((query) => world.read(query).value ?? []);
+  return [...queries.flatMap((query) => world.read(query).value ?? []), ...customResourcesIn(world, namespace)];
+}
+
+/** Few identities may read every custom resource, so one that is refused is a gap but casts no doubt. */
+function customResourcesIn(world: World, namespace: string): KubeObject[] {
+  return servedKinds(world)
+    .filter(({ namespaced }) => namespaced || !namespace)
+    .flatMap((served) => {
+      const { group, kind } = served;
+      const hasAnalyzer = objectAnalyzers.some((each) => each.group === group && each.kind === kind);
+      if (!hasAnalyzer && !isCustomResource(served)) return [];
+      const objects = world.optional(() => world.read({ type: 'list', group, kind, namespace }).value) ?? [];
+      return hasAnalyzer ? objects : objects.filter(({ status }) => status !== undefined);
+    });
 }
 
 function isLeftOut(read: Read<unknown>): boolean {

@@ -34,6 +34,11 @@ export function standingFailure(world: World, workload: Workload): Job | undefin
   return failure && (timeOf(failure.lastTransitionTime) ?? succeeded) >= succeeded ? last : undefined;
 }
 
+/** Neither finished nor suspended, newest first. */
+export function runningJobs(world: World, workload: Workload): Job[] {
+  return jobsOf(world, workload).filter((job) => !isComplete(job) && !failureOf(job) && !job.spec?.suspend);
+}
+
 export function podsOfJob(workload: Workload, job: Job): Pod[] {
   return workload.pods.filter((pod) => controllerOf(pod)?.name === nameOf(job));
 }

@@ -1,8 +1,9 @@
 import { nameOf, qualifiedName, refKey, refOf } from '../../../domain/objects.ts';
-import { count, duration } from '../../../domain/text.ts';
+import { clip, count, duration } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeCondition } from '../../cite.ts';
 import { compact } from '../../collections.ts';
+import type { Condition } from '../../conditions.ts';
 import type { Fault } from '../../fault.ts';
 import { failureOf, standingFailure } from '../../graph/jobs.ts';
 import { isWorkload, type Workload, workloadAt } from '../../graph/workloads.ts';
@@ -19,16 +20,18 @@ export function jobFailed(workload: Workload, world: World, found: readonly Faul
   if (found.some(({ severity }) => severity !== 'info')) return [];
   const deadline = duration((job.spec?.activeDeadlineSeconds ?? 0) * SECOND);
   const attempts = count(job.status?.failed ?? 1, 'attempt');
+  const byPolicy = failure.reason === 'PodFailurePolicy';
+  const ending = byPolicy ? 'its podFailurePolicy ended it' : `it gave up after ${attempts}`;
   return [
     {
       cause: late ? 'job-deadline-exceeded' : 'job-failed',
       object: workload.ref,
       severity: 'warning',
       confidence: late ? 'high' : 'medium',
-      title: `${qualifiedName(workload.ref)} failed: ${late ? `it ran past its deadline of ${deadline}` : `it gave up after ${attempts}`}`,
+      title: `${qualifiedName(workload.ref)} failed: ${late ? `it ran past its deadline of ${deadline}` : ending}`,
       explanation: late
         ? `Job ${nameOf(job)} was still running after its activeDeadlineSeconds of ${deadline}, so its pods were stopped.`
-        : `Job ${nameOf(job)} failed (${failure.reason}), and no pod is left to say why.`,
+        : `Job ${nameOf(job)} failed (${verdictOf(failure)}), and no pod is left to say why.`,
       symptom: 'failed',
       evidence: [citeCondition(job, failure)],
       remedy: {
@@ -53,8 +56,13 @@ export function jobVerdict(fault: Fault, world: World): Fault {
   if (!fault.site) return { ...fault, victims };
   return {
     ...fault,
-    victims,
-    explanation: `${fault.explanation} Job ${nameOf(job)} has given up (${failure.reason}).`,
+    victims: [...(fault.victims ?? []), ...victims],
+    explanation: `${fault.explanation} Job ${nameOf(job)} has given up (${verdictOf(failure)}).`,
     evidence: [...fault.evidence, citeCondition(job, failure)],
   };
+}
+
+/** A pod failure policy's message names the container, the exit code and the rule. */
+function verdictOf({ reason = 'Failed', message }: Condition): string {
+  return reason === 'PodFailurePolicy' && message ? `${reason}: ${clip(message, 300)}` : reason;
 }
