@@ -48,7 +48,6 @@ test.each([
   'nil pointer dereference',
   'invalid response from host',
   'json: unexpected end of input',
-  'unexpected status 502 for "many"',
 ])('an edited file is not blamed for "%s"', async (line) => {
   const report = await reportOn([failing(mounting(), line), settings(yaml, 'app.yaml')]);
   expect(report.findings[0]).toMatchObject({ object: { kind: 'Deployment' }, change: null });
@@ -154,4 +153,10 @@ test('errors that follow a reload are put down to the file that was just edited'
   const api = [...deployment('api', { spec: mounting(), pods: [{}] }), log('api-r1-0', lines)];
   expect(problems(await reportOn([api, editedAgo(90)]))).toEqual(inConfigMap);
   expect((await first([api, editedAgo(9000)])).object.kind).toBe('Deployment');
+});
+
+test('a Service that answers 502 does not put the blame on the key that names it', async () => {
+  const caller = failing(fromEnv(), 'unexpected status 502 from "http://db:5432"');
+  const items = [caller, settings({ DB_URL: 'http://db:5432' }, 'DB_URL'), database([{}])];
+  expect(problems(await reportOn(items, { target: 'deploy/api' }))).not.toContain(inConfigMap[0]);
 });
