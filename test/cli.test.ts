@@ -1,6 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -11,8 +21,8 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 const dir = mkdtempSync(join(tmpdir(), 'lookout-cli-'));
 const cli = join(dir, 'dist/cli.js');
 
-function start(line, { input = '', cwd = dir } = {}) {
-  const child = spawn(process.execPath, [cli, ...line.split(' ').filter(Boolean)], { cwd, env: { HOME: dir } });
+function start(line, { input = '', cwd = dir, env = {} } = {}) {
+  const child = spawn(process.execPath, [cli, ...line.split(' ').filter(Boolean)], { cwd, env: { HOME: dir, ...env } });
   child.stdin.on('error', () => {}).end(input);
   return child;
 }
@@ -160,6 +170,50 @@ describe.concurrent('investigate', () => {
   });
 });
 
+describe.concurrent('sweep', () => {
+  it('remembers the previous sweep, and survives a damaged history', async () => {
+    const env = { XDG_STATE_HOME: join(dir, 'state') };
+    const states = async () => (await reportOf('sweep --from broken.json', { env })).findings.map((f) => f.sweep.state);
+    expect([await states(), await states()]).toEqual([['new'], ['open']]);
+    const folder = join(dir, 'state/lookout/sweeps');
+    writeFileSync(join(folder, readdirSync(folder)[0]), '{"format":');
+    expect(await lookout('sweep --from broken.json --fail-on warning', { env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('1 new, 0 still open'),
+      stderr: expect.stringContaining('damaged'),
+    });
+  });
+
+  it('only notes a history that cannot be saved', async () => {
+    expect(await lookout('sweep --from broken.json', { env: { XDG_STATE_HOME: join(dir, 'broken.json') } })).toEqual({
+      code: 0,
+      stdout: expect.stringContaining('checkout'),
+      stderr: expect.stringMatching(/^lookout: Cannot save this sweep.*\n$/),
+    });
+  });
+});
+
+describe.concurrent('eval', () => {
+  it('scores each scenario and the total, and exits 0 despite a miss', async () => {
+    for (const name of ['checkout', 'other']) {
+      const folder = join(dir, 'scenarios', name);
+      const expected = { status: 'concluded', findings: [{ object: `Pod/${name}` }] };
+      const scenario = { description: name, namespace: 'shop', written: 'by a test', expect: expected };
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, 'scenario.yaml'), JSON.stringify(scenario));
+      writeFileSync(join(folder, 'cluster.yaml'), broken);
+    }
+    expect(await reportOf('eval')).toMatchObject({
+      total: { passed: { right: 1, of: 2 }, object: { right: 1, of: 2 }, cause: { right: 0, of: 0 }, falseAlarms: 1 },
+      scenarios: [
+        { name: 'checkout', passed: true },
+        { name: 'other', passed: false },
+      ],
+    });
+    expect((await lookout('eval -o markdown')).stdout).toContain('| Total | 1/2 | 1/2 | 0/0 | 0/0 | 1 |\n');
+  });
+});
+
 describe.concurrent('bad input gets one line and no report', () => {
   it.each([
     ['investigate --kubeconfig missing', 2, /kubeconfig.*missing/],
@@ -179,6 +233,9 @@ describe.concurrent('bad input gets one line and no report', () => {
     ['investigate --config typo.yaml', 2, /typo\.yaml, line 1: .*Did you mean "server"/],
     ['investigate -o yaml', 2, /--format must be one of text, markdown, json/],
     ['investigate --namespce shop', 2, /Unknown option '--namespce'\. Did you mean --namespace\?/],
+    ['sweep --kubeconfig kubeconfig', 3, /127\.0\.0\.1/],
+    ['eval nowhere', 2, /no folder "nowhere"/],
+    ['rules', 2, /--prometheus/],
     ['investgate', 2, /Did you mean investigate\?/],
     ['-n shop', 2, /Name a command/],
     ['serve --from broken.json', 2, /webhookToken is not set/],

@@ -6,53 +6,58 @@ import { groupBy } from './collections.ts';
 /** Answers narrower queries from one list, without scanning it each time. The order of the input does not show. */
 export class ListIndex {
   readonly items: KubeObject[];
-  readonly #indexes = new Map<string, Map<string, KubeObject[]>>();
+  readonly #all: Shelf;
+  readonly #namespaces = new Map<string, Shelf>();
 
   constructor(items: readonly KubeObject[]) {
-    this.items = items.toSorted(
-      (a, b) => compareText(namespaceOf(a), namespaceOf(b)) || compareText(nameOf(a), nameOf(b)),
-    );
+    const groups = [...groupBy(items, namespaceOf)].sort(([a], [b]) => compareText(a, b));
+    for (const [namespace, group] of groups) {
+      this.#namespaces.set(namespace, new Shelf(group.sort((a, b) => compareText(nameOf(a), nameOf(b)))));
+    }
+    this.items = groups.flatMap(([, group]) => group);
+    this.#all = new Shelf(this.items);
   }
 
   get(namespace: string, name: string): KubeObject | undefined {
-    return this.#lookUp('name', (item) => `${namespaceOf(item)}/${nameOf(item)}`, `${namespace}/${name}`)[0];
+    return this.#namespaces.get(namespace)?.lookUp('name', nameOf, name)[0];
   }
 
   list(query: ListQuery): KubeObject[] {
-    const candidates = this.#candidates(query);
-    return query.labels || query.fields ? candidates.filter((item) => isListedBy(query, item)) : candidates;
-  }
-
-  #candidates({ namespace, labels, fields }: ListQuery): KubeObject[] {
-    const scope = (item: KubeObject): string => (namespace ? namespaceOf(item) : '');
-    const prefix = namespace ? 'namespaced' : 'all';
-    const narrowed = [
-      ...Object.entries(labels?.matchLabels ?? {}).map(([key, value]) =>
-        this.#lookUp(
-          `${prefix} label ${key}`,
-          (item) => keyed(scope(item), item.metadata?.labels?.[key]),
-          `${namespace}/${value}`,
-        ),
-      ),
-      ...Object.entries(fields ?? {}).map(([path, value]) =>
-        this.#lookUp(
-          `${prefix} field ${path}`,
-          (item) => keyed(scope(item), fieldAt(item, path) ?? ''),
-          `${namespace}/${value}`,
-        ),
-      ),
-    ];
-    const smallest = narrowed.sort((a, b) => a.length - b.length)[0];
-    return smallest ?? (namespace ? this.#lookUp('namespace', namespaceOf, namespace) : this.items);
-  }
-
-  #lookUp(name: string, keyOf: (item: KubeObject) => string, key: string): KubeObject[] {
-    const index = this.#indexes.get(name) ?? groupBy(this.items, keyOf);
-    this.#indexes.set(name, index);
-    return index.get(key) ?? [];
+    const shelf = query.namespace ? this.#namespaces.get(query.namespace) : this.#all;
+    if (!shelf || !(query.labels || query.fields)) return shelf?.items ?? [];
+    return shelf.candidates(query).filter((item) => isListedBy(query, item));
   }
 }
 
-function keyed(namespace: string, value: unknown): string {
-  return value === undefined ? '' : `${namespace}/${value}`;
+/** Objects with indexes that are built on first use. */
+class Shelf {
+  readonly items: KubeObject[];
+  readonly #indexes = new Map<string, Map<string, KubeObject[]>>();
+
+  constructor(items: KubeObject[]) {
+    this.items = items;
+  }
+
+  /** The fewest objects that hold all that the query selects. */
+  candidates({ labels, fields }: ListQuery): KubeObject[] {
+    let fewest = this.items;
+    for (const [key, value] of Object.entries(labels?.matchLabels ?? {})) {
+      const found = this.lookUp(`label ${key}`, (item) => String(item.metadata?.labels?.[key]), String(value));
+      if (found.length < fewest.length) fewest = found;
+    }
+    for (const [path, value] of Object.entries(fields ?? {})) {
+      const found = this.lookUp(`field ${path}`, (item) => String(fieldAt(item, path) ?? ''), value);
+      if (found.length < fewest.length) fewest = found;
+    }
+    return fewest;
+  }
+
+  lookUp(name: string, keyOf: (item: KubeObject) => string, key: string): KubeObject[] {
+    let index = this.#indexes.get(name);
+    if (!index) {
+      index = groupBy(this.items, keyOf);
+      this.#indexes.set(name, index);
+    }
+    return index.get(key) ?? [];
+  }
 }

@@ -1,7 +1,7 @@
 import type { Alert } from '../domain/alerts.ts';
 import { builtIn } from '../domain/kinds.ts';
 import type { BuiltIn, KubeObject, Objects, Ref } from '../domain/objects.ts';
-import { type Answer, type GetQuery, type ListQuery, type Query, queryKey, widerLists } from '../domain/queries.ts';
+import { type Answer, type GetQuery, type ListQuery, type Query, queryKey } from '../domain/queries.ts';
 import { absent, present, type Read, type Unknown, unknown } from '../domain/reads.ts';
 import { ListIndex } from './list-index.ts';
 
@@ -13,6 +13,14 @@ export interface Blindspot {
   read: Unknown;
   /** Without it, "nothing is wrong" cannot be said. */
   essential: boolean;
+}
+
+/** What is held of one kind, so that most questions are answered without building their key. */
+interface Holdings {
+  /** Unfiltered lists by namespace, or under '' for all. Null when the cluster does not serve the kind. */
+  lists: Map<string, ListIndex | null>;
+  /** The namespaces in which anything was read. */
+  asked: Set<string>;
 }
 
 const notYet = unknown('over-budget', 'The investigation reached its limit before everything was read.');
@@ -28,7 +36,7 @@ export class World {
   /** Keys of the workloads whose logs are not read while they look well, because a wide search has too many. */
   skimmed: ReadonlySet<string> = new Set();
   readonly #reads = new Map<string, Read<unknown>>();
-  readonly #lists = new Map<string, ListIndex>();
+  readonly #kinds = new Map<string, Map<string, Holdings>>();
   readonly #blindspots = new Map<string, Blindspot>();
   readonly #settled = new Map<string, unknown>();
   #tentative = new Map<string, unknown>();
@@ -49,12 +57,11 @@ export class World {
 
   /** Like `read`, but a failure is no gap: for one of several ways to learn the same thing. */
   peek<Q extends Query>(query: Q): Read<Answer<Q>> {
-    const key = queryKey(query);
-    const own = this.#reads.get(key);
-    const read = own && own.state !== 'unknown' ? own : (this.#fromWiderList(query) ?? own);
+    const read =
+      query.type === 'get' || query.type === 'list' ? this.#objects(query) : this.#reads.get(queryKey(query));
     if (read) return read as Read<Answer<Q>>;
     this.#misses += 1;
-    this.#note(this.#needs, key, { query, read: notYet });
+    this.#note(this.#needs, queryKey(query), { query, read: notYet });
     return notYet;
   }
 
@@ -131,8 +138,15 @@ export class World {
     const key = queryKey(query);
     const index =
       query.type === 'list' && read.state === 'present' ? new ListIndex(read.value as KubeObject[]) : undefined;
-    if (index) this.#lists.set(key, index);
     this.#reads.set(key, index ? present(index.items) : read);
+    if (query.type !== 'get' && query.type !== 'list') return;
+    const { group, kind, namespace } = query;
+    const groups = this.#kinds.get(kind) ?? new Map<string, Holdings>();
+    const held = groups.get(group) ?? { lists: new Map(), asked: new Set() };
+    this.#kinds.set(kind, groups.set(group, held));
+    held.asked.add(namespace);
+    const unfiltered = key === queryKey({ type: 'list', group, kind, namespace });
+    if (unfiltered && read.state !== 'unknown') held.lists.set(namespace, index ?? null);
   }
 
   blindspots(): Blindspot[] {
@@ -143,15 +157,15 @@ export class World {
     notes.set(key, { ...spot, essential: !this.#optional || notes.get(key)?.essential === true });
   }
 
-  #fromWiderList(query: Query): Read<unknown> | undefined {
-    if (query.type !== 'get' && query.type !== 'list') return undefined;
-    for (const wider of widerLists(query)) {
-      const key = queryKey(wider);
-      if (this.#reads.get(key)?.state === 'absent') return absent;
-      const index = this.#lists.get(key);
-      if (index) return narrow(index, query);
-    }
-    return undefined;
+  /** Its own answer if there is one, and otherwise that of a wider list. */
+  #objects(query: GetQuery | ListQuery): Read<unknown> | undefined {
+    const held = this.#kinds.get(query.kind)?.get(query.group);
+    if (!held) return undefined;
+    const own = held.asked.has(query.namespace) ? this.#reads.get(queryKey(query)) : undefined;
+    if (own && own.state !== 'unknown') return own;
+    const index = held.lists.get(held.lists.has(query.namespace) ? query.namespace : '');
+    if (index === null) return absent;
+    return index ? narrow(index, query) : own;
   }
 }
 

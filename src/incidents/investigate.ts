@@ -7,18 +7,17 @@ import { type Blindspot, World } from '../diagnose/world.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { refKey } from '../domain/objects.ts';
 import type { Outage } from '../domain/ports.ts';
-import { unknown } from '../domain/reads.ts';
 import type { Recording } from '../domain/recording.ts';
 import type { Report } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
-import { count, listOf } from '../domain/text.ts';
+import { listOf } from '../domain/text.ts';
 import { EvidenceBook } from '../evidence/book.ts';
 import { Gate, type GateOptions } from '../evidence/gate.ts';
 import { renumber } from '../evidence/redact/placeholders.ts';
 import { toFinding } from './report-findings.ts';
 import { gapsOf } from './report-gaps.ts';
 import { verdictOf } from './report-verdict.ts';
-import { skim } from './skim.ts';
+import { skim, skimGap } from './skim.ts';
 import { resolveTarget, type Scope } from './targets.ts';
 import { scopesOfAlerts } from './targets-of-alerts.ts';
 
@@ -61,11 +60,6 @@ export async function inquire(
   const missing = request.targets.length ? scopes.find((scope) => scope.missing)?.missing : undefined;
   if (missing) throw new LookoutError('input', missing);
 
-  if (world.skimmed.size > 0) {
-    const reason = `The logs of ${count(world.skimmed.size, 'workload')} that look well were not read: investigate a namespace or a workload to read them.`;
-    world.optional(() => world.doubt(unknown('over-budget', reason)));
-  }
-
   const at = new Date(gate.now).toISOString();
   const book = new EvidenceBook(at);
   const findings = diagnoses.map((diagnosis) => toFinding(diagnosis, gate.cluster.name, book));
@@ -104,7 +98,7 @@ export async function inquire(
     revision: 1,
     final: true,
     // Reads arrive in any order, so a secret that a later one revealed may still stand bare in an earlier one.
-    ...renumber(gate.redactor.value({ ...told, gaps: gapsOf(blindspots) })),
+    ...renumber(gate.redactor.value({ ...told, gaps: [...skimGap(world), ...gapsOf(blindspots)] })),
     cost: {
       ms: Math.round(performance.now() - started),
       apiCalls: gate.calls,

@@ -4,9 +4,13 @@ import { isActive, isReady } from '../diagnose/graph/workloads.ts';
 import { timeOf } from '../diagnose/time.ts';
 import type { World } from '../diagnose/world.ts';
 import { type KubeObject, nameOf, namespaceOf, type Pod, refKey } from '../domain/objects.ts';
-import { compareText } from '../domain/text.ts';
+import type { Gap } from '../domain/report.ts';
+import { compareText, count } from '../domain/text.ts';
 
-const MAX_READ = 50;
+const MAX_WORKLOADS = 50;
+/** What costs is each log, and several replicas of a workload are compared. */
+const MAX_LOGS = 75;
+const REPLICAS_READ = 5;
 
 /**
  * The keys of the workloads that look well and whose logs are left unread. Those in `revisit` are always read; then
@@ -21,11 +25,25 @@ export function skim(world: World, objects: readonly KubeObject[], revisit: Read
     [nameOf(pod), ownerOf(world, pod).name].some((name) => alerted.has(`${namespaceOf(pod)}/${name}`));
   const well = [...groupBy(active, (pod) => refKey(ownerOf(world, pod)))]
     .filter(([key, pods]) => !revisit.has(key) && pods.every(isReady))
-    .map(([key, pods]) => ({ key, alerted: alerted.size > 0 && pods.some(isAlerted), stirred: lastStirred(pods) }))
-    .sort(
-      (a, b) => Number(b.alerted) - Number(a.alerted) || b.stirred - a.stirred || compareText(a.key, b.key),
-    );
-  return new Set(well.slice(MAX_READ).map(({ key }) => key));
+    .map(([key, pods]) => ({
+      key,
+      logs: Math.min(pods.length, REPLICAS_READ),
+      alerted: alerted.size > 0 && pods.some(isAlerted),
+      stirred: lastStirred(pods),
+    }))
+    .sort((a, b) => Number(b.alerted) - Number(a.alerted) || b.stirred - a.stirred || compareText(a.key, b.key));
+  if (well.length <= MAX_WORKLOADS) return new Set();
+  let logs = 0;
+  const skimmed = well.filter((workload, rank) => {
+    logs += workload.logs;
+    return rank >= MAX_WORKLOADS || logs > MAX_LOGS;
+  });
+  return new Set(skimmed.map(({ key }) => key));
+}
+
+export function skimGap({ skimmed }: World): Gap[] {
+  const reason = `The logs of ${count(skimmed.size, 'workload')} with every pod ready were not read. To read them, investigate a workload or a smaller scope.`;
+  return skimmed.size > 0 ? [{ source: 'kubernetes', reason }] : [];
 }
 
 function lastStirred(pods: readonly Pod[]): number {

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../diagnose/collections.ts';
 import type { Blindspot } from '../diagnose/world.ts';
-import { type Ref, refKey } from '../domain/objects.ts';
+import { describeRef, type Ref, refKey } from '../domain/objects.ts';
 import { isSignal } from '../domain/queries.ts';
 import type { Evidence, Finding } from '../domain/report.ts';
 import { signalSources } from '../domain/signals.ts';
@@ -35,9 +35,8 @@ export function basisOf(evidence: readonly Evidence[], blindspots: readonly Blin
 }
 
 /** Whether the finding might still be there, behind what could not be read. */
-export function couldHide({ query, read, essential }: Blindspot, { objects, sources, unread }: Basis): boolean {
-  if (!query)
-    return read.obstacle === 'failed' || (essential && objects.some(({ name }) => read.reason.includes(name)));
+export function couldHide({ query, read }: Blindspot, { objects, sources, unread }: Basis): boolean {
+  if (!query) return read.obstacle === 'failed' || objects.some((ref) => read.reason.includes(describeRef(ref)));
   if (isSignal(query)) return sources.includes(signalSources[query.type]);
   if (query.type === 'kinds') return read.obstacle !== 'left-out';
   const near = objects.filter(({ namespace }) => !query.namespace || !namespace || namespace === query.namespace);

@@ -8,7 +8,7 @@ export interface Redactor {
   text(text: string): string;
   /** For the lines of one log, in order: a secret may span several. */
   lines(): (line: string) => string;
-  /** A reduced deep copy without nulls, with each string capped at 32 KiB. */
+  /** A reduced copy without nulls, with each string capped at 32 KiB. It shares unchanged parts with its input. */
   object(object: KubeObject): KubeObject;
   /** A deep copy of any JSON. It also hides the secrets learnt since the value's parts were first redacted. */
   value<T>(value: T): T;

@@ -11,6 +11,20 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Equality of JSON values, at a fraction of the cost of `util.isDeepStrictEqual`. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  if (Array.isArray(b)) return false;
+  let surplus = 0;
+  for (const key in a) {
+    if (!isSame((a as Fields)[key], (b as Fields)[key])) return false;
+    surplus++;
+  }
+  for (const _ in b) surplus--;
+  return surplus === 0;
+}
+
 /** The object without the parts that are large and explain nothing. Shares the rest with its input. */
 export function reduce(object: Fields): Fields {
   const { kind, metadata, status, binaryData } = object;

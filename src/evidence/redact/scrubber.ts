@@ -9,6 +9,8 @@ export interface Scrubber {
   text(text: string, known?: Span[]): string;
   /** Runs `work` over a structure until it learns no more secrets, with numbers above those in `strings`. */
   settle<T>(strings: () => Iterable<string>, work: () => T): T;
+  /** Changes whenever a secret is learnt, and so whenever text that was clean may no longer be. */
+  knowledge(): number;
 }
 
 const CACHE_ENTRIES = 5000;
@@ -21,6 +23,8 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
   const numbers = new Map<string, number>();
   const learnt = createLearnt();
   const cache = new Map<string, Span[]>();
+  /** Short strings of structures in which nothing was found, since the last secret was learnt. */
+  const clean = new Set<string>();
   let highest = 0;
   let unread: (() => Iterable<string>) | undefined;
 
@@ -36,6 +40,7 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
       number = ++highest;
       numbers.set(secret, number);
       learnt.add(secret.trim());
+      clean.clear();
     }
     return placeholder(number);
   }
@@ -73,12 +78,19 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
 
   return {
     text(text, known = []) {
+      const repeats = unread !== undefined && known.length === 0 && text.length <= CACHED_LENGTH;
+      if (repeats && clean.has(text)) return text;
       reserve(text);
       let before = text;
       let after = replace(text, known);
       for (let pass = 1; after !== before && pass < MAX_PASSES; pass++) [before, after] = [after, replace(after, [])];
+      if (repeats && after === text) {
+        if (clean.size >= CACHE_ENTRIES) clean.clear();
+        clean.add(text);
+      }
       return after;
     },
+    knowledge: learnt.size,
     settle(strings, work) {
       unread = strings;
       try {

@@ -1,6 +1,6 @@
 import { findSecrets, mayHoldSecret } from './find.ts';
 import { holdsSecret, namesSecret, type Secrecy, schemeLength, secrecyOf } from './names.ts';
-import { cap, type Fields, isCopyAnnotation, isFields, reduce } from './reduce.ts';
+import { cap, type Fields, isCopyAnnotation, isFields, isSame, reduce } from './reduce.ts';
 import type { Scrubber } from './scrubber.ts';
 import { type Span, spanOf } from './spans.ts';
 
@@ -29,6 +29,11 @@ const PLACES = new Map<string, Place>([
   ['fieldsV1', 'labels'],
   ['annotations', 'annotations'],
 ]);
+/** Parts that the pods of one workload have in common. */
+const REPEATED = new Set(
+  `labels ownerReferences tolerations affinity projected env envFrom ports resources livenessProbe readinessProbe
+  startupProbe`.split(/\s+/),
+);
 
 /** Every string and key in a JSON value, down to the depth that is copied. */
 export function* stringsIn(value: unknown, depth = 0): Iterable<string> {
@@ -40,9 +45,13 @@ export function* stringsIn(value: unknown, depth = 0): Iterable<string> {
   }
 }
 
-/** Returns a function that makes a redacted deep copy. That of an `object` is also reduced, capped and free of nulls. */
+/**
+ * Returns a function that makes a redacted copy. That of an `object` is also reduced, capped and free of nulls, and
+ * shares the parts that need no change.
+ */
 export function createCopier(scrubber: Scrubber, mode: 'object' | 'value'): (value: unknown) => unknown {
   const isObject = mode === 'object';
+  const latest = new Map<string, { copied: unknown; knowledge: number }>();
 
   function text(value: string, known?: Span[]): string {
     const redacted = scrubber.text(value, known);
@@ -67,7 +76,8 @@ export function createCopier(scrubber: Scrubber, mode: 'object' | 'value'): (val
 
   function copyList(list: unknown[], place: Place, secrecy: Secrecy | undefined, depth: number): unknown[] {
     const items = isObject ? list.filter((item) => item !== null && item !== undefined) : list;
-    return items.map((item) => copy(item, place, secrecy, depth));
+    const copied = items.map((item) => copy(item, place, secrecy, depth));
+    return isObject && list.every((item, at) => item === copied[at]) && list.length === copied.length ? list : copied;
   }
 
   /** A flag and its value may be two items, and the program may be in `command`, so they are read as one line. */
@@ -93,23 +103,35 @@ export function createCopier(scrubber: Scrubber, mode: 'object' | 'value'): (val
   }
 
   function copyFields(source: Fields, place: Place, depth: number): Fields {
-    const { kind } = source;
-    const fields = isObject && kind !== undefined && source.metadata ? reduce(source) : source;
-    const result: Fields = {};
-    for (const key of Object.keys(fields)) {
+    const fields = isObject && source.kind !== undefined && source.metadata ? reduce(source) : source;
+    // Most parts of an object need no change, so one is copied only from its first difference on.
+    let result: Fields | undefined = isObject ? undefined : {};
+    for (const key in fields) {
       const value = fields[key];
-      if (isObject && (value === null || value === undefined)) continue;
-      if (isObject && place === 'annotations' && isCopyAnnotation(key)) continue;
-      const copied = copyField(fields, key, value, place, depth);
+      if (isObject && (value === null || value === undefined || (place === 'annotations' && isCopyAnnotation(key)))) {
+        result ??= fieldsBefore(fields, key);
+        continue;
+      }
+      const repeats = place === 'api' && typeof value === 'object' && REPEATED.has(key);
+      const copied = repeats ? copyOrShare(fields, key, depth) : copyField(fields, key, value, place, depth);
       const name = place === 'free' || place === 'annotations' ? scrubber.text(key) : key;
-      if (name !== '__proto__') result[name] = copied;
-      else Object.defineProperty(result, name, { value: copied, enumerable: true, writable: true, configurable: true });
+      if (copied !== value || name !== key) result ??= fieldsBefore(fields, key);
+      if (result) put(result, name, copied);
     }
-    return result;
+    return result ?? fields;
+  }
+
+  /** A list has a workload's pods side by side. A part that equals the last one's redacted copy shares that copy. */
+  function copyOrShare(fields: Fields, key: string, depth: number): unknown {
+    const [last, knowledge] = [latest.get(key), scrubber.knowledge()];
+    if (last?.knowledge === knowledge && isSame(last.copied, fields[key])) return last.copied;
+    const copied = copyField(fields, key, fields[key], 'api', depth);
+    latest.set(key, { copied, knowledge });
+    return copied;
   }
 
   function copyField(fields: Fields, key: string, value: unknown, place: Place, depth: number): unknown {
-    if (place === 'secret' || (fields.kind === 'Secret' && (key === 'data' || key === 'stringData'))) {
+    if (place === 'secret' || ((key === 'data' || key === 'stringData') && fields.kind === 'Secret')) {
       return copy(value, 'secret', undefined, depth);
     }
     if (typeof value === 'boolean') return value;
@@ -140,6 +162,20 @@ export function createCopier(scrubber: Scrubber, mode: 'object' | 'value'): (val
       return copyArguments(value, undefined, 1);
     return copy(value, isObject ? 'api' : 'free', undefined, 0);
   };
+}
+
+function put(fields: Fields, key: string, value: unknown): void {
+  if (key !== '__proto__') fields[key] = value;
+  else Object.defineProperty(fields, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+function fieldsBefore(fields: Fields, end: string): Fields {
+  const result: Fields = {};
+  for (const key in fields) {
+    if (key === end) break;
+    put(result, key, fields[key]);
+  }
+  return result;
 }
 
 function placeOf(fields: Fields, key: string, place: Place): Place {

@@ -9,6 +9,7 @@ import type { Client, Reply } from './client.ts';
 import { Failure } from './failures.ts';
 import { fieldsOf, itemsOf, textOf } from './kubeconfig.ts';
 import { isName, isPlainSelector, resourcePath, withQuery } from './paths.ts';
+import { lightened } from './pod-pages.ts';
 import { failed, notKubernetes, type Permission, readJson } from './replies.ts';
 
 const pageSize = 1000;
@@ -99,7 +100,7 @@ async function readPages(
     if (!(reply instanceof Failure) && reply.status === 410) return 'expired';
     const hasPage = !(reply instanceof Failure) && reply.status === 200;
     const early = hasPage ? await askAhead(leadingToken.exec((reply as Reply).body)?.[1]) : undefined;
-    const read = readJson(reply, permission);
+    const read = readJson(reply instanceof Failure ? reply : { ...reply, body: lightened(reply.body) }, permission);
     if (read.state === 'absent' && !first) return failed(permission, 'a later page was not found');
     if (read.state !== 'present') return read;
     const { items, metadata } = read.value;
