@@ -16,6 +16,7 @@ steps:
   - wait:
       pods: claims
       restarts: 2
+investigate: deploy/quotes
 expect:
   status: concluded
   findings:

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import type { Format } from '../channels/render/render.ts';
-import { LookoutError } from '../domain/errors.ts';
+import { LookoutError, messageOf } from '../domain/errors.ts';
 import { atLeast, type Severity } from '../domain/report.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { loadConfig } from './config/load.ts';
+import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
 import { printReport, withProgress } from './output.ts';
 import { parseObjects, requestFor, type ScopeFlags } from './targets.ts';
-import { openCluster, type SourceFlags } from './wiring.ts';
+import { openCluster, openWithoutCluster, type SourceFlags } from './wiring.ts';
 
 interface Flags extends SourceFlags, ScopeFlags {
   alert?: string;
@@ -36,12 +37,28 @@ function checkPaths({ from = [], alert, config, kubeconfig, record }: Flags): vo
   }
 }
 
+async function open(config: Config, flags: Flags): ReturnType<typeof openCluster> {
+  try {
+    return await openCluster(config, flags);
+  } catch (error) {
+    const unasked =
+      flags.alert !== undefined &&
+      !flags.from?.length &&
+      messageOf(error).startsWith('No cluster credentials') &&
+      !flags.context &&
+      !flags.kubeconfig;
+    const cluster = unasked ? await openWithoutCluster(config, flags) : undefined;
+    if (!cluster) throw error;
+    return { cluster };
+  }
+}
+
 /** Yields the exit code. */
 export async function runInvestigate(words: string[], flags: Flags): Promise<number> {
   const objects = parseObjects(words);
   checkPaths(flags);
   const config = await loadConfig(flags.config, process.env);
-  const { cluster, request: recorded } = await openCluster(config, flags);
+  const { cluster, request: recorded } = await open(config, flags);
   try {
     const alerts =
       flags.alert === undefined ? [] : await (await import('./alert-file.ts')).readAlerts(flags.alert, cluster.now());
@@ -50,7 +67,7 @@ export async function runInvestigate(words: string[], flags: Flags): Promise<num
       'Investigating…',
       investigate(request, { cluster, redact: config.redact.patterns, record: flags.record !== undefined }),
     );
-    if (outage) throw new LookoutError('unreachable', { message: outage.message });
+    if (outage && report.findings.length === 0) throw new LookoutError('unreachable', { message: outage.message });
 
     // The report goes first: a recording that cannot be saved must not cost the answer.
     await printReport(report, flags.format);

@@ -1,5 +1,6 @@
 import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource } from '../domain/ports.ts';
+import { type Unknown, unknown } from '../domain/reads.ts';
 import type { Request } from '../domain/request.ts';
 import type { Signals } from '../sources/signals.ts';
 import type { Config } from './config/schema.ts';
@@ -54,6 +55,18 @@ async function connect(choice: ClusterChoice, flags: SourceFlags): Promise<Clust
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
   const signals = await signalsOf(choice, flags);
   return withSignals(await connectCluster(choice), signals);
+}
+
+/** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it. */
+export async function openWithoutCluster(config: Config, flags: SourceFlags): Promise<ClusterSource | undefined> {
+  const signals = await openSignals(config, flags);
+  if (!signals) return undefined;
+  const { storedSource } = await import('../sources/files/stored.ts');
+  const none = (): Unknown => unknown('not-configured', 'No Kubernetes cluster is configured.');
+  return withSignals(
+    storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none }),
+    signals,
+  );
 }
 
 /** The services around one cluster, without the cluster. Undefined when there are none. The caller closes them. */

@@ -8,6 +8,7 @@ import { groupBy, maxBy, uniqueBy } from './collections.ts';
 import { examine, faultKey, guarded } from './examine.ts';
 import type { Blame, Fault } from './fault.ts';
 import { dependentsOf } from './graph/dependents.ts';
+import { isWorkload } from './graph/workloads.ts';
 import type { World } from './world.ts';
 
 /** One root cause, with all that follows from it. */
@@ -34,14 +35,22 @@ export function diagnose(world: World, subjects: readonly Ref[], whole: boolean)
     ofSubjects.map(({ root }) => root),
   ).flatMap((fault) => chainsFrom(world, fault));
   const asked = groupBy([...ofSubjects, ...ofAlerts], ({ root }) => faultKey(root));
-  const broken = [...asked.values()].flat().flatMap(({ root }) => (root.severity === 'info' ? [] : [root.object]));
+  const broken = [...asked.values()]
+    .flat()
+    .filter(({ root }) => root.severity !== 'info')
+    .flatMap(({ root, steps }) => [root.object, ...steps.map(({ fault }) => fault.object)]);
   const nearby = whole
     ? []
     : world.optional(() =>
         chainsOf(uniqueBy(broken, refKey).flatMap((ref) => guarded(world, ref, () => dependentsOf(world, ref)))),
       );
   const others = groupBy(nearby, ({ root }) => faultKey(root));
-  return [...asked].map(([key, chains]) => conclude(world, chains, others.get(key) ?? [])).sort(likeliestFirst);
+  // An idle backend is no fault until somebody asks why its Service is down, or an alert does.
+  const pointed =
+    !whole && subjects.length <= 3 && (world.alerts.length > 0 || subjects.some((ref) => !isWorkload(ref)));
+  return [...asked]
+    .map(([key, chains]) => conclude(world, chains, others.get(key) ?? [], pointed))
+    .sort(likeliestFirst);
 }
 
 /** Alerts of one name come from one rule, so a few of each stand for the rest. */
@@ -57,7 +66,7 @@ function examineAlerts(world: World, roots: Fault[]): Fault[] {
   });
 }
 
-function conclude(world: World, asked: Chain[], others: Chain[]): Diagnosis {
+function conclude(world: World, asked: Chain[], others: Chain[], pointed: boolean): Diagnosis {
   const chain = maxBy(asked, ({ steps }) => steps.length) as Chain;
   const fault = chain.root;
   const all = [...asked, ...others];
@@ -66,9 +75,21 @@ function conclude(world: World, asked: Chain[], others: Chain[]): Diagnosis {
   const affected = uniqueBy([...symptoms, ...victims], ({ object }) => refKey(object))
     .filter(({ object }) => refKey(object) !== refKey(fault.object))
     .map(({ object, symptom }) => ({ object, symptom }));
-  const felt = new Set([fault, ...symptoms].filter((each) => !each.onlySymptom).map(({ severity }) => severity));
+  const felt = new Set(
+    [fault, ...symptoms]
+      .filter((each) => !each.onlySymptom || (pointed && fault.confidence !== 'low'))
+      .map(({ severity }) => severity),
+  );
   const severity = severities.find((level) => felt.has(level)) ?? 'info';
-  const [change] = guarded(world, fault.object, () => [world.optional(() => findChange(fault, world))]);
+  const [change] = guarded(world, fault.object, () => [
+    world.optional(() =>
+      findChange(
+        fault,
+        world,
+        affected.map(({ object }) => object),
+      ),
+    ),
+  ]);
   return { fault, severity, chain, affected, change };
 }
 

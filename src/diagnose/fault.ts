@@ -76,6 +76,8 @@ export interface Blame {
   /** The `Touches` score of the first field. */
   weight: number;
   evidence: Citation[];
+  /** Nothing ties the field to the fault, and nothing shows that things worked before it changed. */
+  unproven?: boolean;
   /** A command that takes it back. */
   undo?: string;
 }

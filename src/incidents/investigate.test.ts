@@ -6,9 +6,11 @@ import {
   deployment,
   log,
   NOW,
+  object,
   problems,
   reportOn,
   service,
+  waiting,
 } from '../diagnose/testing/cluster.ts';
 import { sourceOf } from '../sources/files/objects.ts';
 import { replay } from '../sources/files/recording.ts';
@@ -28,7 +30,7 @@ test.for([
   ['forbidden', 'inconclusive'],
   ['failed', 'degraded'],
 ])('pods that are %s are a gap and the report is %s', async ([obstacle, status]) => {
-  const report = await reportOn([service('api', { app: 'api' })], { wrap: blocking(obstacle, 'Pod') });
+  const report = await reportOn([healthy[0]], { wrap: blocking(obstacle, 'Pod') });
   expect(report).toMatchObject({ status, findings: [], gaps: [{ source: 'kubernetes', reason: 'Cannot read Pod.' }] });
 });
 
@@ -95,4 +97,31 @@ test('commands name the context that was asked for', async () => {
   const { findings, evidence } = await reportOn([broken], { wrap });
   expect(findings[0].remedy.commands).toEqual(['kubectl --context prod -n shop logs api-r1-0 -c app']);
   expect(evidence[0].query).toBe('kubectl --context prod -n shop get pod/api-r1-0 -o yaml');
+});
+
+const stuckRollout = deployment(
+  'api',
+  { spec: app(), pods: [{}] },
+  { spec: app(), pods: [{ app: waiting('ContainerCreating') }] },
+);
+
+test('a rollout that is stuck beside a serving pod is not healthy', async () => {
+  expect(problems(await reportOn([stuckRollout]))).toEqual(['workload-unavailable Deployment/api']);
+  const alone = { ...stuckRollout[0], status: { readyReplicas: 1, unavailableReplicas: 1 } };
+  expect((await reportOn([alone], { complete: false })).status).toBe('inconclusive');
+});
+
+test('a kind with no check is not called healthy', async () => {
+  expect((await reportOn([object('LimitRange', 'caps')], { target: 'limits/caps' })).status).toBe('inconclusive');
+});
+
+test('with no right to the Deployment, its pods still tell', async () => {
+  const report = await reportOn([broken], { target: 'deploy/api', wrap: blocking('forbidden', 'Deployment') });
+  expect(problems(report)).toEqual(['app-crash Deployment/api']);
+});
+
+test('a Service that is asked about leads to its idle workload', async () => {
+  const idle = [deployment('api', { spec: app() }), service('api', { app: 'api' })];
+  expect(problems(await reportOn(idle))).toEqual([]);
+  expect(problems(await reportOn(idle, { target: 'svc/api' }))).toEqual(['scaled-to-zero Deployment/api']);
 });

@@ -45,7 +45,7 @@ export function toFinding(
     explanation: fault.explanation,
     change: blamed,
     evidence: [...new Set([...evidence, ...(blamed?.evidence ?? [])])],
-    remedy: change ? undoing(change, fault.remedy) : fault.remedy,
+    remedy: change && !change.unproven ? undoing(change, fault.remedy) : fault.remedy,
   };
 }
 
@@ -62,7 +62,7 @@ function toChange(blame: Traced, { since }: Fault, object: ReportObject, book: E
     author: blame.author ?? null,
     ...(blame.commit && { commit: blame.commit }),
     fields: blame.fields,
-    summary: `${onset} ${blame.label} (${details.join(', ')})`,
+    summary: `${blame.unproven ? 'May follow from' : onset} ${blame.label} (${details.join(', ')})`,
     evidence: book.cite(blame.evidence),
   };
 }

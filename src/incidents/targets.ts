@@ -2,9 +2,9 @@ import { isCustomResource, servedKinds } from '../diagnose/analyzers/custom/kind
 import { objectAnalyzers } from '../diagnose/analyzers/registry.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
 import { ownerOf } from '../diagnose/graph/owners.ts';
-import { workloadKinds } from '../diagnose/graph/workloads.ts';
+import { isWorkload, workloadKinds } from '../diagnose/graph/workloads.ts';
 import type { World } from '../diagnose/world.ts';
-import { builtIn, builtInKinds, findBuiltIn, type Kind, matchKind } from '../domain/kinds.ts';
+import { builtIn, builtInKinds, findBuiltIn, type Kind, matchKind, refTo } from '../domain/kinds.ts';
 import { didYouMean } from '../domain/near.ts';
 import { describeRef, type KubeObject, nameOf, namespaceOf, type Ref, refKey, refOf } from '../domain/objects.ts';
 import { mapRead, type Read } from '../domain/reads.ts';
@@ -31,8 +31,16 @@ export function resolveTarget(world: World, target: Target): Scope {
     return { ...scope, subjects: [...scope.subjects, ...companions] };
   }
   const namespace = target.type === 'namespace' ? target.namespace : '';
-  const scope = scopeOf(world, namespace ? `namespace ${namespace}` : 'the cluster', everythingIn(world, namespace));
+  const scope = scopeOf(world, namespace ? `namespace ${namespace}` : 'the cluster', [
+    ...everythingIn(world, namespace),
+    ...ifTerminating(world, namespace),
+  ]);
   return namespace && scope.objects.length === 0 ? { ...scope, missing: missingNamespace(world, namespace) } : scope;
+}
+
+function ifTerminating(world: World, name: string): KubeObject[] {
+  const namespace = name ? world.peek({ type: 'get', ...refTo('Namespace', '', name) }).value : undefined;
+  return namespace?.metadata?.deletionTimestamp ? [namespace] : [];
 }
 
 function scopeOf(world: World, label: string, objects: KubeObject[]): Scope {
@@ -121,11 +129,12 @@ function resolveObject(world: World, target: ObjectTarget): Scope {
   const read = lookUp(world, kind, ref);
   const found = read.value ?? [];
   const scope = scopeOf(world, describeRef(found.length === 1 && found[0] ? refOf(found[0]) : ref), found);
-  if (found.length > 0 || (read.state === 'unknown' && !isLeftOut(read))) return scope;
-  // A file of pods alone still tells what is wrong with their workload.
-  const pods = isLeftOut(read) ? (world.list('Pod', ref.namespace).value ?? []) : [];
+  const forbidden = read.state === 'unknown' && read.obstacle === 'forbidden';
+  if (found.length > 0 || (read.state === 'unknown' && !isLeftOut(read) && !forbidden)) return scope;
+  // Pods alone still tell what is wrong with their workload.
+  const pods = read.state === 'unknown' && isWorkload(ref) ? (world.list('Pod', ref.namespace).value ?? []) : [];
   const owned = pods.filter((pod) => refKey({ ...ownerOf(world, pod), namespace: ref.namespace }) === refKey(ref));
-  return owned.length
+  return owned.length || forbidden
     ? scopeOf(world, scope.label, owned)
     : { ...scope, missing: missingObject(world, kind, ref, isLeftOut(read)) };
 }

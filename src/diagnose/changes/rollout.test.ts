@@ -44,3 +44,15 @@ test('a changed secret shows that it changed, and not what it is', async () => {
   );
   expect(change.fields).toMatchObject([{ from: '[redacted-1]', to: '[redacted-2]' }]);
 });
+
+test('a change that nothing ties to the crash is hedged, and a cosmetic one is not blamed', async () => {
+  const findingFor = async (name) => {
+    const [old, now] = ['a', 'b'].map((value) => app({ env: [{ name, value }] }));
+    const history = deployment('api', { spec: old, age: 900 }, { spec: now, pods: [{ app: crashing(1) }] });
+    return (await reportOn([history])).findings[0];
+  };
+  const { change, remedy } = await findingFor('MODE');
+  expect(change.summary).toMatch(/^May follow from rollout 2/);
+  expect(remedy.commands.join()).not.toContain('undo');
+  expect((await findingFor('LOG_COLOR')).change).toBeNull();
+});

@@ -79,7 +79,8 @@ function differences({ ref }: Workload, before: Revision, after: Revision): Diff
 function blame(workload: Workload, before: Revision, after: Revision, found: Difference[], weight: number): Blame {
   const manager = managerOf(workload.object, found[0]?.segments ?? [], after.at);
   const fields = found.map(({ path, from, to }) => ({ path, from, to }));
-  const common = { object: workload.ref, author: manager?.manager, fields, weight };
+  const unproven = weight < 2 && !before.works && !fields.some(({ path }) => /\.(image|command|args)\b/.test(path));
+  const common = { object: workload.ref, author: manager?.manager, fields, weight, unproven };
   const evidence = [citeRevision(workload, before, after, fields, manager?.manager)];
   if (after.number === undefined) {
     // The edit lies between two runs; the manager's stamp dates it if that does too.

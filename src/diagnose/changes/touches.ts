@@ -38,12 +38,23 @@ export function namedIn(text: string, touches: Touches): Touches {
   };
 }
 
+/** Settings that only label a program or change how much it says. */
+const cosmetic =
+  /env\[[^\]]*(LOG_?(LEVEL|FORMAT|COLOU?R)|VERBOS|COLOU?R|BANNER|RELEASE|BUILD|GIT_|COMMIT|OTEL_|TRAC(E|ING)|TEAM|OWNER)/i;
+
+function weigh(field: FieldChange, touches: Touches): number {
+  const weight = touches(field);
+  return weight === 1 && cosmetic.test(field.path) ? 0 : weight;
+}
+
 /** The fields that touch the fault, the likeliest first. Beside one that surely does, those that merely could are dropped. */
 export function rankFields<T extends FieldChange>(
   changed: readonly T[],
   touches: Touches,
 ): { fields: T[]; weight: number } {
-  const weighed = changed.map((field) => ({ field, weight: touches(field) })).sort((a, b) => b.weight - a.weight);
+  const weighed = changed
+    .map((field) => ({ field, weight: weigh(field, touches) }))
+    .sort((a, b) => b.weight - a.weight);
   const weight = weighed[0]?.weight ?? 0;
   const kept = weighed.filter((entry) => entry.weight > (weight >= 2 ? 1 : 0));
   return { fields: kept.slice(0, MAX_FIELDS).map(({ field }) => field), weight };

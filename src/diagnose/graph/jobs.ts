@@ -47,8 +47,10 @@ export function podsOfJob(workload: Workload, job: Job): Pod[] {
 export function unsettledPods(world: World, workload: Workload): Pod[] {
   const jobs = jobsOf(world, workload);
   if (jobs.length === 0) {
-    // Only the pods are known, so a pod that succeeded must stand for the Job's condition.
-    return workload.pods.some((pod) => pod.status?.phase === 'Succeeded') ? [] : workload.pods;
+    // Only the pods are known, so one that succeeded stands for the other attempts at the same piece of work.
+    const piece = (pod: Pod): string => pod.metadata?.annotations?.['batch.kubernetes.io/job-completion-index'] ?? '';
+    const done = new Set(workload.pods.filter((pod) => pod.status?.phase === 'Succeeded').map(piece));
+    return workload.pods.filter((pod) => !done.has(piece(pod)));
   }
   const failed = standingFailure(world, workload);
   const retrying = jobs.filter((job) => !isComplete(job) && !failureOf(job) && (job.status?.failed ?? 0) >= 2);

@@ -28,7 +28,7 @@ import type { Call } from './call.ts';
 /** The fault restated, when the address that it calls can lead nowhere. */
 export function wrongAddress(world: World, fault: Fault, site: Site, call: Call): Fault | undefined {
   const { destination, failure } = call;
-  if (destination.type === 'missing' && failure !== undefined)
+  if (destination.type === 'missing' && failure !== undefined && failure !== 'upstream')
     return noSuchService(world, fault, site, call, destination);
   if (destination.type === 'service' && failure !== 'name' && failure !== 'resolver' && failure !== 'upstream')
     return noSuchPort(fault, site, call, destination.service);

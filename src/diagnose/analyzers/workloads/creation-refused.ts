@@ -1,4 +1,5 @@
 import { nearest } from '../../../domain/near.ts';
+import type { KubeObject } from '../../../domain/objects.ts';
 import { nameOf, qualifiedName } from '../../../domain/objects.ts';
 import { clip, listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
@@ -145,7 +146,10 @@ export function creationRefused(workload: Workload, world: World): Fault[] {
     title: `${qualifiedName(ref)} cannot create ${made}: ${clip(problem ?? said, 180)}`,
     explanation: `The API server refuses its ${made}: ${clip(said, 600).replace(/\.$/, '')}.${more}`,
     symptom: `cannot create ${made}`,
-    evidence: [...refusal.evidence, ...ranges.slice(0, 3).map((range) => citeObject(range, { spec: range.spec }))],
+    evidence: [
+      ...refusal.evidence,
+      ...ranges.slice(0, 3).map((range: KubeObject) => citeObject(range, { spec: range.spec })),
+    ],
     remedy: {
       summary: reason?.fix ?? 'Correct what the message names.',
       commands: [see ? kubectl(ref.namespace, 'describe', see.toLowerCase()) : kubectlOn(ref, 'describe')],

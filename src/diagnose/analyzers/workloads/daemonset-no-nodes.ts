@@ -17,7 +17,7 @@ const optionalNodes =
 
 function nearLabel(key: string, value: string, nodes: Objects['Node'][]): string | undefined {
   const labels = nodes.flatMap((node) => Object.entries(node.metadata?.labels ?? {}));
-  const values = labels.filter(([other]) => other === key).map(([, each]) => each);
+  const values = labels.filter(([other]) => other === key).map(([, each = '']) => each);
   if (values.includes(value)) return undefined;
   const nearValue = nearest(value, values);
   if (nearValue) return `${key}=${nearValue}`;

@@ -31,7 +31,7 @@ export function jobFailed(workload: Workload, world: World, found: readonly Faul
       title: `${qualifiedName(workload.ref)} failed: ${late ? `it ran past its deadline of ${deadline}` : ending}`,
       explanation: late
         ? `Job ${nameOf(job)} was still running after its activeDeadlineSeconds of ${deadline}, so its pods were stopped.`
-        : `Job ${nameOf(job)} failed (${verdictOf(failure)}), and no pod is left to say why.`,
+        : `Job ${nameOf(job)} failed (${verdictOf(failure)}), and ${workload.podsKnown ? 'no pod is left to say why' : 'its pods could not be read'}.`,
       symptom: 'failed',
       evidence: [citeCondition(job, failure)],
       remedy: {

@@ -5,7 +5,7 @@ import { compact } from '../../collections.ts';
 import { conditionOf } from '../../conditions.ts';
 import { eventsOf } from '../../events.ts';
 import type { Fault } from '../../fault.ts';
-import { isActive, isReady, severityOf, type Workload } from '../../graph/workloads.ts';
+import { asKind, isActive, isReady, severityOf, type Workload } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
 import { ageOf, MINUTE } from '../../time.ts';
 import type { World } from '../../world.ts';
@@ -22,9 +22,18 @@ export function unavailable(workload: Workload, world: World, found: readonly Fa
   const stuck = workload.pods.find(
     (pod) => failed || (isActive(pod) && (workload.batch ? pod.status?.phase === 'Pending' : !isReady(pod))),
   );
-  const short = workload.batch ? stuck !== undefined : ready < desired || stalled || failed;
+  // In a rollout the old pods may all be ready while a new one is stuck.
+  const surge = workload.podsKnown
+    ? stuck !== undefined
+    : Boolean(asKind(workload, 'Deployment')?.status?.unavailableReplicas);
+  const short = surge || (!workload.batch && (ready < desired || stalled));
   const hasStatus = Object.keys((object ?? stuck)?.status ?? {}).length > 0;
-  if (!short || !hasStatus || found.some(({ severity }) => severity !== 'info' || !stalled)) return [];
+  if (
+    !short ||
+    !hasStatus ||
+    found.some(({ severity, cause }) => severity !== 'info' || (cause === 'starting' && !stalled))
+  )
+    return [];
   const condition = stalled ? progress : (conditionOf(object, 'Available') ?? conditionOf(stuck, 'Ready'));
   const age = ageOf(
     stuck?.metadata?.creationTimestamp ?? condition?.lastTransitionTime ?? object?.metadata?.creationTimestamp,
@@ -43,7 +52,9 @@ export function unavailable(workload: Workload, world: World, found: readonly Fa
     ? 'has failed'
     : workload.batch
       ? 'has a pod that does not start'
-      : `has ${ready} of ${desired} pods ready`;
+      : ready >= desired
+        ? 'has a new pod that is not ready'
+        : `has ${ready} of ${desired} pods ready`;
   const said = warning?.message ?? stuck?.status?.message;
   return [
     {
