@@ -29,10 +29,10 @@ const PLACES = new Map<string, Place>([
   ['fieldsV1', 'labels'],
   ['annotations', 'annotations'],
 ]);
-/** Parts that the pods of one workload have in common. */
+/** Parts that neighbours in a list, such as the pods of one workload, have in common. */
 const REPEATED = new Set(
   `labels ownerReferences tolerations affinity projected env envFrom ports resources livenessProbe readinessProbe
-  startupProbe`.split(/\s+/),
+  startupProbe fieldsV1`.split(/\s+/),
 );
 
 /** Every string and key in a JSON value, down to the depth that is copied. */
