@@ -2,11 +2,17 @@ import type { LogDigest, LogEntry } from '../domain/logs.ts';
 import { nameOf, namespaceOf } from '../domain/objects.ts';
 import type { LogsQuery } from '../domain/queries.ts';
 import { unknown } from '../domain/reads.ts';
+import type { SignalQuery } from '../domain/signals.ts';
 import type { Citation } from '../evidence/book.ts';
 import { citeLog } from './cite.ts';
 import type { PodContainer } from './graph/containers.ts';
 import { tellingEntries } from './logs/telling.ts';
+import { HOUR, timeOf } from './time.ts';
 import type { World } from './world.ts';
+
+type ArchiveQuery = Extract<SignalQuery, { type: 'archived-logs' }>;
+
+const MAX_ARCHIVE_HOURS = 7 * 24;
 
 export interface ContainerLog {
   query: LogsQuery;
@@ -33,6 +39,31 @@ export function currentLog(world: World, container: Pick<PodContainer, 'pod' | '
   return interpret(query, world.read(query).value);
 }
 
+/** What Loki kept of a log that the cluster no longer has, back to `since`. Undefined if it kept nothing. */
+export function archivedLog(
+  world: World,
+  of: Pick<ArchiveQuery, 'namespace' | 'pod' | 'prefix' | 'container'>,
+  since: number | undefined,
+): Omit<ContainerLog, 'query'> | undefined {
+  const hours = Math.ceil((world.now - (since ?? world.now - 23 * HOUR)) / HOUR) + 1;
+  const query: ArchiveQuery = { type: 'archived-logs', ...of, seconds: Math.min(hours, MAX_ARCHIVE_HOURS) * 3600 };
+  // Having no Loki is no gap; having one that fails is.
+  const read = world.optional(() => world.peek(query));
+  if (read.state === 'unknown' && !['not-configured', 'left-out'].includes(read.obstacle)) {
+    world.optional(() => world.read(query));
+  }
+  if (!read.value?.lines) return undefined;
+  const { namespace, pod, prefix, container } = of;
+  const log = interpret({ type: 'logs', namespace, pod, container: container ?? '', previous: false }, read.value);
+  const labels = [
+    `namespace=${JSON.stringify(namespace)}`,
+    prefix ? `pod=~${JSON.stringify(`${pod}.*`)}` : `pod=${JSON.stringify(pod)}`,
+    ...(container ? [`container=${JSON.stringify(container)}`] : []),
+  ];
+  const evidence = log.evidence.map((cited) => ({ ...cited, source: 'loki', query: `{${labels.join(', ')}}` }));
+  return { digest: log.digest, telling: log.telling, evidence };
+}
+
 /**
  * The log of the run that ended. Between two runs it is the current log, once the next has started the previous one,
  * and the container may cross that line while it is being read. So both are read, and either will do.
@@ -48,6 +79,11 @@ export function finalLog(world: World, container: PodContainer): ContainerLog {
   const log = logs.find(({ telling }) => telling.length) ?? logs.find(({ digest }) => digest?.lines) ?? logs[0];
   if (log) return log;
   const query = logQuery(container, running);
+  const awaited = reads.some((each) => world.isPending(each.query));
+  const { namespace, pod } = query;
+  const since = timeOf(container.pod.metadata?.creationTimestamp);
+  const archived = !awaited && archivedLog(world, { namespace, pod, container: container.name }, since);
+  if (archived) return { query, ...archived };
   if (world.read(query).state === 'absent') {
     world.doubt(
       unknown('unavailable', `The log of container ${container.name} in pod ${query.namespace}/${query.pod} is gone.`),

@@ -1,6 +1,6 @@
 import type { LogEntry } from '../../domain/logs.ts';
 import { failureIn, statusIn } from '../../evidence/logs/trouble.ts';
-import { SECOND, timeOf } from '../time.ts';
+import { MINUTE, SECOND, timeOf } from '../time.ts';
 import { mayPass, rootOf } from './gravity.ts';
 import { endpointOf, type Reading, recoveryAfter, type Streak } from './streaks.ts';
 import { headline, isSameTemplate, isTrouble } from './telling.ts';
@@ -48,6 +48,7 @@ function matters(streak: Streak, log: Reading, siblings: readonly Reading[], now
   if (isStartUp(streak, log, now)) return false;
   if (gravity === 'grave') return count > 2 || !recoveredAtOnce(streak.last, log);
   if (count <= 2) return isLoneError(streak, log);
+  if (isOccasional(streak)) return false;
   if (began && ended) return count >= 5;
   if (began) return count >= 5 || gravity === 'blocking' || share >= 0.2;
   if (ended) return count >= 20 && share >= 0.2;
@@ -57,6 +58,12 @@ function matters(streak: Streak, log: Reading, siblings: readonly Reading[], now
   if (count < 5) return false;
   const busy = siblings.filter(({ timeline }) => timeline.total >= 10 * streak.gap);
   return neverSucceeds(streak, log) || (busy.length > 0 && !busy.some((sibling) => shows(sibling, streak)));
+}
+
+/** A program that logs little else fills its log with errors that come hours apart. */
+function isOccasional({ first, last, count, gravity, surged }: Streak): boolean {
+  const pace = ((timeOf(last.at) ?? 0) - (timeOf(first.at) ?? Infinity)) / (count - 1);
+  return !surged && pace > 20 * MINUTE && (gravity === 'plain' || mayPass(last.text));
 }
 
 /** It failed while the program was starting, and then the program got going. */

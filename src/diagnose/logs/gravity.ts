@@ -17,7 +17,7 @@ function anyOf(...patterns: string[]): RegExp {
 
 /** What servers, controllers and their libraries say in the ordinary course of things. */
 const CHATTER = anyOf(
-  'deprecat|will be removed in|no files matching import glob',
+  'deprecat|will be removed in|no files matching import glob|\\. HINFO: ',
   'the object has been modified|operation cannot be fulfilled|too old resource version|required revision has been compacted',
   'watch (?:of .* )?(?:ended|closed|chan)|client-side throttling|failed to acquire lease|lock is held by|attempting to acquire',
   'tls handshake error from|ssl_do_handshake|open\\(\\) "[^"]*" failed \\(2:|is not found \\(2:|directory index of|access forbidden by rule',

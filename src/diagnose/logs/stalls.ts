@@ -23,6 +23,7 @@ const AT_REST =
   /\b(?:idle|caught up|up to date|drained|empty|nothing to|no (?:new |more |pending )?(?:work|jobs|messages|tasks|events|items)|waiting for (?:new |more |the next |next )?(?:work|jobs?|messages?|tasks?|events?|run)|all .*(?:done|complete|processed)|finished|completed?|sleeping|next run|listening|ready|standby|follower|(?:lag|pending|depth|backlog|queued?)"?[=: ]+0)\b/i;
 const BLOCKED =
   /\b(?:waiting (?:for|on)|acquiring|blocked|stuck|stalled|paus(?:ed|ing)|suspended|deadlock|revoked|rebalanc\w+|lock|stopped)\b/i;
+const SIGN_OF_LIFE = /\b(?:alive|tick|poll\w*|still|stats|status|lag|pending|backlog|depth)\b/i;
 const MIN_REPORTS = 8;
 
 export function stallIn({ ordinary, digest, timeline }: Reading, now: number): Stall | undefined {
@@ -35,7 +36,12 @@ export function stallIn({ ordinary, digest, timeline }: Reading, now: number): S
   if (!progress || reports < MIN_REPORTS) return undefined;
   const later = digest.templates.filter(({ last }) => last.line > progress.last.line);
   const blocked = later.find(({ last }) => BLOCKED.test(headline(last)) && !AT_REST.test(last.text));
-  if (!blocked && later.some(({ last }) => AT_REST.test(last.text) || statusIn(last.text))) return undefined;
+  const isOtherWork = ({ first, last, count }: LogTemplate): boolean =>
+    count >= 3 && first.line > progress.last.line && !NO_WORK.test(last.text) && !SIGN_OF_LIFE.test(last.text);
+  const content = later.some(
+    (other) => AT_REST.test(other.last.text) || statusIn(other.last.text) || isOtherWork(other),
+  );
+  if (content && !blocked) return undefined;
   const end = timeline.before(progress.last.line);
   const gap = (end - timeline.before(progress.first.line)) / (progress.count - 1);
   const after = Math.round(timeline.total - end - 1);

@@ -109,7 +109,8 @@ function streakOf(templates: LogTemplate[], gravity: Gravity, timeline: Timeline
   const ended = timeline.total - end - 1 >= pause || recoveryAfter(last.line, ordinary) !== undefined;
   const share = Math.min(1, count / (end - start + gap));
   const whole = { templates, gravity, count, first, last, from: first, to: last, gap, share, began, ended };
-  return { ...whole, surged: false, ...(!began && surgeIn(templates, timeline)) };
+  const surge = surgeIn(templates, timeline);
+  return { ...whole, surged: false, ...((!began || (surge?.share ?? 0) > 4 * share) && surge) };
 }
 
 /** The stretch in which a failure that was always there is many times as frequent as elsewhere. */

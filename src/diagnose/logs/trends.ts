@@ -94,6 +94,8 @@ function trendOf(template: LogTemplate, number: LogNumber, stages: readonly numb
   const held = course.length - 1 - turn >= (template.count >= 36 ? 1 : 2) && (late - from) / (to - from) >= 0.5;
   if (to === from || falls !== to < from || cycles || !held) return undefined;
   const stillRising = (way.at(-1) ?? 0) - (way[Math.floor(way.length * 0.6)] ?? 0) >= 0.2;
+  // Time elapsed since the start rises from the start.
+  if (/elapsed/i.test(number.label ?? '') && number.unit !== 'ms' && turn < course.length / 3) return undefined;
   if (!isBad(measure, number, from, to, stillRising, template)) return undefined;
   const onset: Trend['onset'] = [stages[Math.max(0, turn - 1)] ?? 1, stages[turn + 2] ?? template.last.line];
   const steady = !falls && Math.abs(late - from) > Math.abs(to - from);

@@ -1,4 +1,5 @@
 import type { Suite } from '../../fault.ts';
+import { fromArchive } from './archived.ts';
 import { failingWork } from './failing-work.ts';
 
-export const running: Suite = { workloads: [failingWork] };
+export const running: Suite = { workloads: [failingWork], refiners: [fromArchive] };

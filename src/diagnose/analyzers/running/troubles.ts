@@ -132,16 +132,21 @@ function ofEpisode(episode: Episode, log: Reading): Trouble {
   };
 }
 
+/** The last words before a number, without a level or another number's name. */
+function subjectOf(lead: string): string {
+  return lead
+    .split(' ')
+    .filter((word) => !/^(?:info|debug|warn|warning|level|msg|stats)$/i.test(word))
+    .slice(-2)
+    .join(' ');
+}
+
 function describeTrend({ measure, number, from, to, template }: Trend): string {
   const { label = '', lead = label, unit = '', of } = number;
   const shown = /^(?:%|[nuµm]?s|[kKMG]i?B?|B)$/.test(unit) ? unit : '';
   const value = (amount: number): string => `${Number(amount.toFixed(3))}${shown}`;
   const vague = /^(?:in|at|is|now|of|by|took|after|)$/.test(label);
-  const name = vague
-    ? measure
-    : label.length > 6 || label === measure || /[A-Z]{2}/.test(lead)
-      ? label
-      : lead.split(' ').slice(-2).join(' ');
+  const name = vague ? measure : /[_.]|[a-z][A-Z]/.test(label) ? label : subjectOf(lead);
   const endpoint = endpointOf(template.first) === endpointOf(template.last) && endpointOf(template.last);
   return `${name}${endpoint ? ` of ${endpoint}` : ''} ${to > from ? 'climbed' : 'fell'} from ${value(from)} to ${value(to)}${of ? ` of ${of}` : ''}`;
 }
