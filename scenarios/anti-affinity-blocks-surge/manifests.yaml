@@ -15,4 +15,4 @@ spec:
       containers:
         - name: pricer
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]

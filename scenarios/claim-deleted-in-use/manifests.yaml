@@ -29,5 +29,5 @@ spec:
       containers:
         - name: scribe
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]
           volumeMounts: [{ name: data, mountPath: /data }]

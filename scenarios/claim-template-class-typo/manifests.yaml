@@ -17,7 +17,7 @@ spec:
       containers:
         - name: ticks
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]
           volumeMounts: [{ name: data, mountPath: /data }]
   serviceName: ticks
   volumeClaimTemplates:

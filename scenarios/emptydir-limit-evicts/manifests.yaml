@@ -12,5 +12,5 @@ spec:
       containers:
         - name: encoder
           image: busybox:1.36
-          command: [sh, -c, 'echo started; dd if=/dev/zero of=/data/frames bs=1M count=8; exec sleep 86400']
+          command: [sh, -c, "echo started; dd if=/dev/zero of=/data/frames bs=1M count=8; exec sleep 86400"]
           volumeMounts: [{ name: data, mountPath: /data }]

@@ -25,4 +25,4 @@ spec:
       containers:
         - name: editor
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]

@@ -3,7 +3,7 @@ namespace: brochures
 steps:
   - apply: manifests.yaml
   - ready: deploy/site
-  - wait: { pods: site, log: '200 1300' }
+  - wait: { pods: site, log: "200 1300" }
 investigate: deploy/site
 expect:
   status: healthy

@@ -3,7 +3,7 @@ namespace: clicks
 steps:
   - apply: manifests.yaml
   - ready: deploy/tallier
-  - wait: { pods: tallier, log: 'uptime=1200s' }
+  - wait: { pods: tallier, log: "uptime=1200s" }
 investigate: deploy/tallier
 expect:
   status: healthy

@@ -3,7 +3,7 @@ namespace: stocktake
 steps:
   - apply: manifests.yaml
   - ready: deploy/counter
-  - wait: { pods: counter, log: 'shelf 300' }
+  - wait: { pods: counter, log: "shelf 300" }
 investigate: deploy/counter
 expect:
   status: healthy

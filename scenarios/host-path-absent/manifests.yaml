@@ -12,5 +12,5 @@ spec:
       containers:
         - name: tiler
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]
           volumeMounts: [{ name: data, mountPath: /data }]

@@ -3,12 +3,12 @@ namespace: bookings
 steps:
   - apply: manifests.yaml
   - ready: deploy/reserver
-  - wait: { pods: reserver, log: ':500' }
+  - wait: { pods: reserver, log: ":500" }
 investigate: deploy/reserver
 expect:
   status: concluded
   findings:
     - object: Deployment/reserver
       cause: error-burst
-      mentions: ['failover', 'line 202', 'line 261']
+      mentions: ["failover", "line 202", "line 261"]
       change: null

@@ -3,12 +3,12 @@ namespace: tariffs
 steps:
   - apply: manifests.yaml
   - ready: deploy/quoter
-  - wait: { pods: quoter, log: 'quote 420' }
+  - wait: { pods: quoter, log: "quote 420" }
 investigate: deploy/quoter
 expect:
   status: concluded
   findings:
     - object: Deployment/quoter
       cause: errors-in-log
-      mentions: ['eu-standard', 'reloaded rules']
+      mentions: ["eu-standard", "reloaded rules"]
       change: null

@@ -3,12 +3,12 @@ namespace: thumbnails
 steps:
   - apply: manifests.yaml
   - ready: deploy/resizer
-  - wait: { pods: resizer, log: 'uptime=1200s' }
+  - wait: { pods: resizer, log: "uptime=1200s" }
 investigate: deploy/resizer
 expect:
   status: concluded
   findings:
     - object: Deployment/resizer
       cause: degrading-trend
-      mentions: ['heap_mb climbed']
+      mentions: ["heap_mb climbed"]
       change: null

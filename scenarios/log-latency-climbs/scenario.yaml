@@ -3,12 +3,12 @@ namespace: histories
 steps:
   - apply: manifests.yaml
   - ready: deploy/timeline
-  - wait: { pods: timeline, log: '2.49s' }
+  - wait: { pods: timeline, log: "2.49s" }
 investigate: deploy/timeline
 expect:
   status: concluded
   findings:
     - object: Deployment/timeline
       cause: degrading-trend
-      mentions: ['latency', 'drop index events_by_user']
+      mentions: ["latency", "drop index events_by_user"]
       change: null

@@ -3,12 +3,12 @@ namespace: lookups
 steps:
   - apply: manifests.yaml
   - ready: sts/finder
-  - wait: { pods: finder, log: 'query 150' }
+  - wait: { pods: finder, log: "query 150" }
 investigate: sts/finder
 expect:
   status: concluded
   findings:
     - object: StatefulSet/finder
       cause: errors-in-log
-      mentions: ['only pod finder-1', 'segment header']
+      mentions: ["only pod finder-1", "segment header"]
       change: null

@@ -3,11 +3,11 @@ namespace: journals
 steps:
   - apply: manifests.yaml
   - ready: deploy/appender
-  - wait: { pods: appender, log: 'checkpoint taken' }
+  - wait: { pods: appender, log: "checkpoint taken" }
 investigate: deploy/appender
 expect:
   status: concluded
   findings:
     - object: Deployment/appender
-      mentions: ['segment 0412']
+      mentions: ["segment 0412"]
       change: null

@@ -11,4 +11,4 @@ spec:
       containers:
         - name: planner
           image: busybox:1.36
-          command: [sh, -c, 'echo started; exec sleep 86400']
+          command: [sh, -c, "echo started; exec sleep 86400"]

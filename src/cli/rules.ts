@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { Format } from '../channels/render/render.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { atLeast, type Severity } from '../domain/report.ts';
@@ -31,12 +30,9 @@ export async function runRules(files: string[], flags: Flags): Promise<number> {
     }
     const empty = sourceOf([], { name: choice?.name ?? 'prometheus', now: Date.now() });
     const cluster = { ...empty, signals: services.signals };
-    // Every query that waits its turn listens to this.
-    const { signal } = new AbortController();
-    setMaxListeners(0, signal);
     const report = await withProgress(
       'Reviewing…',
-      reviewAlertRules(rules, { cluster, signal, redact: config.redact.patterns }),
+      reviewAlertRules(rules, { cluster, redact: config.redact.patterns }),
     );
     await printReport(report, flags.format);
     const { failOn } = flags;

@@ -1,6 +1,7 @@
 import { type Ref, refKey } from '../domain/objects.ts';
 import { type Severity, severities } from '../domain/report.ts';
 import { compareText } from '../domain/text.ts';
+import { isGeneral } from './analyzers/errors/general.ts';
 import { alertAnalyzers } from './analyzers/registry.ts';
 import { type Chain, chainsFrom } from './chains.ts';
 import { findChange } from './changes/find.ts';
@@ -8,7 +9,7 @@ import { groupBy, maxBy, uniqueBy } from './collections.ts';
 import { examine, faultKey, guarded } from './examine.ts';
 import type { Blame, Fault } from './fault.ts';
 import { dependentsOf } from './graph/dependents.ts';
-import { isWorkload } from './graph/workloads.ts';
+import { isReady, isWorkload } from './graph/workloads.ts';
 import type { World } from './world.ts';
 
 /** One root cause, with all that follows from it. */
@@ -101,6 +102,9 @@ function likeliestFirst(a: Diagnosis, b: Diagnosis): number {
     -affected.length,
     Number(fault.confidence !== 'high'),
     Number(!change),
+    // A pod that is down says more than one that only logs errors, and a named error more than any error.
+    Number(fault.site !== undefined && isReady(fault.site.pod)),
+    Number(isGeneral(fault)),
   ];
   const [ours, theirs] = [rank(a), rank(b)];
   const difference = ours.map((value, index) => value - (theirs[index] ?? 0)).find((value) => value !== 0);

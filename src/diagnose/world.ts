@@ -35,6 +35,8 @@ export class World {
   readonly alerts: readonly Alert[];
   /** Keys of the workloads whose logs are not read while they look well, because a wide search has too many. */
   skimmed: ReadonlySet<string> = new Set();
+  /** A file's list of all namespaces holds only those that were saved, and proves nothing about the others. */
+  partial = false;
   readonly #reads = new Map<string, Read<unknown>>();
   readonly #kinds = new Map<string, Map<string, Holdings>>();
   readonly #blindspots = new Map<string, Blindspot>();
@@ -165,6 +167,9 @@ export class World {
     if (own && own.state !== 'unknown') return own;
     const index = held.lists.get(held.lists.has(query.namespace) ? query.namespace : '');
     if (index === null) return absent;
+    const unsaved = this.partial && query.namespace !== '' && !held.lists.has(query.namespace);
+    if (index && unsaved && index.list({ ...query, type: 'list', labels: undefined, fields: undefined }).length === 0)
+      return own;
     return index ? narrow(index, query) : own;
   }
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../domain/errors.ts';
 import type { LogDigest, LogLine } from '../domain/logs.ts';
@@ -44,8 +45,11 @@ export class Gate {
     this.redactor = createRedactor(redact);
     this.#source = cluster;
     this.#recorded = record ? [] : undefined;
+    const ending = signal ?? new AbortController().signal;
+    // Every read in a round listens for the end.
+    setMaxListeners(0, ending);
     this.#context = {
-      signal: signal ?? new AbortController().signal,
+      signal: ending,
       onCall: (call) => {
         this.calls += 1;
         onCall?.(call);

@@ -125,3 +125,14 @@ test('a Service that is asked about leads to its idle workload', async () => {
   expect(problems(await reportOn(idle))).toEqual([]);
   expect(problems(await reportOn(idle, { target: 'svc/api' }))).toEqual(['scaled-to-zero Deployment/api']);
 });
+
+test('a file of one namespace proves nothing missing in another', async () => {
+  const caller = [
+    broken,
+    service('api', { app: 'api' }),
+    log('api-r1-0', ['FATAL dial tcp db.data.svc:5432: connection refused']),
+  ];
+  expect(problems(await reportOn(caller, { target: 'cluster', complete: false }))).toEqual([
+    'app-crash Deployment/api',
+  ]);
+});

@@ -3,6 +3,7 @@ import { collect } from '../diagnose/collect.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
 import { type Diagnosis, diagnose } from '../diagnose/diagnose.ts';
 import { inContext } from '../diagnose/kubectl.ts';
+import { loadPromql } from '../diagnose/promql/parse.ts';
 import { type Blindspot, World } from '../diagnose/world.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { refKey } from '../domain/objects.ts';
@@ -49,11 +50,13 @@ export async function inquire(
   revisit: ReadonlySet<string> = new Set(),
 ): Promise<{ report: Report; blindspots: Blindspot[] }> {
   const started = performance.now();
+  if (request.alerts.length > 0) await loadPromql();
   const alerts = gate.redactor.value(request.alerts);
   const world = new World(
     gate.now,
     alerts.filter(({ status }) => status === 'firing'),
   );
+  world.partial = !gate.cluster.live;
   const { scopes, diagnoses } = await collect(world, gate, () =>
     think(world, { targets: request.targets, alerts }, revisit),
   );

@@ -8,9 +8,6 @@ import type { Gap } from '../domain/report.ts';
 import { compareText, count } from '../domain/text.ts';
 
 const MAX_WORKLOADS = 50;
-/** What costs is each log, and several replicas of a workload are compared. */
-const MAX_LOGS = 75;
-const REPLICAS_READ = 5;
 
 /**
  * The keys of the workloads that look well and whose logs are left unread. Those in `revisit` are always read; then
@@ -27,18 +24,11 @@ export function skim(world: World, objects: readonly KubeObject[], revisit: Read
     .filter(([key, pods]) => !revisit.has(key) && pods.every(isReady))
     .map(([key, pods]) => ({
       key,
-      logs: Math.min(pods.length, REPLICAS_READ),
       alerted: alerted.size > 0 && pods.some(isAlerted),
       stirred: lastStirred(pods),
     }))
     .sort((a, b) => Number(b.alerted) - Number(a.alerted) || b.stirred - a.stirred || compareText(a.key, b.key));
-  if (well.length <= MAX_WORKLOADS) return new Set();
-  let logs = 0;
-  const skimmed = well.filter((workload, rank) => {
-    logs += workload.logs;
-    return rank >= MAX_WORKLOADS || logs > MAX_LOGS;
-  });
-  return new Set(skimmed.map(({ key }) => key));
+  return new Set(well.slice(MAX_WORKLOADS).map(({ key }) => key));
 }
 
 export function skimGap({ skimmed }: World): Gap[] {

@@ -29,7 +29,7 @@ const CHATTER = anyOf(
 const CLIENTS_MISTAKE =
   /^\S+ \S+ \w+ \[\d+\] (?:\S+ )?(?:ERROR|FATAL|DETAIL|STATEMENT): {2}(?:.*(?:authentication failed|does not exist|violates|syntax error|permission denied for))/;
 const CALLERS_FAULT = anyOf(
-  'client (?:\\w+ )?(?:closed|disconnected|aborted|went away|cancel|timed out)|(?:by|from|to) (?:the )?client|ClientAbort|broken ?pipe|context cancell?ed',
+  'client (?:\\w+ )?(?:error|closed|disconnected|aborted|went away|cancel|timed out)|(?:by|from|to) (?:the )?client|ClientAbort|broken ?pipe|context cancell?ed',
   'validation|invalid (?:\\w+ )?(?:input|request|email|password|credentials for|coupon|promo|json|payload|parameter|token|address)|bad request|malformed',
   'declined|insufficient funds|out of stock|login (?:attempt )?failed|failed (?:login|password)|wrong password|(?:session|token|jwt) (?:has |is )?expired',
   '(?:user|item|product|order|record|key|page|route|resource|session)\\b.{0,40} not found|cache miss|already exists|duplicate|\\b40[049]\\b(?![.:]\\d| ?ms)',
@@ -62,8 +62,11 @@ export function gravityOf(template: LogTemplate): Gravity | undefined {
   if (!trouble) return 'handled';
   if (level === 'fatal' || (GRAVE.test(said) && level !== 'info' && !PASSING.test(said))) return 'grave';
   if (TELEMETRY.test(said)) return 'handled';
-  const words = failureIn(last.text)?.words;
+  const { words, specific } = failureIn(last.text) ?? {};
   if (BLOCKING.test(said) || GRAVE.test(said) || words === 'waiting') return 'blocking';
+  // A program that only warns of input it turns down is doing its job.
+  if (level === 'warn' && !specific && /^(?:rejected|invalid|unsupported|missing|denied|malformed)$/.test(words ?? ''))
+    return 'handled';
   return CALLERS_FAULT.test(headline(last)) && words !== '5xx' ? 'handled' : 'plain';
 }
 

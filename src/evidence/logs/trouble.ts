@@ -43,7 +43,8 @@ const MENTIONS = [
   '\\b(?:error|exception|failure|panic)[ .-](?:handl|rate|budget|page|log|report|track|count|threshold|recover|html)\\w*',
 ];
 const MENTION = new RegExp(MENTIONS.join('|'), 'gi');
-const COPED = /\b(?:using (?:the )?default|defaulting to|falling back|skipping|ignoring|optional|creating (?:it|one))/i;
+const COPED =
+  /\b(?:using (?:the )?default|defaulting to|falling back|skipp(?:ing|ed)|ignor(?:ing|ed)|optional|creating (?:it|one))/i;
 const REQUEST =
   /\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+(?: HTTP\/[\d.]+)?"? (?:-> |- |status[=:] ?)?([1-5]\d\d)\b(?! ?ms)/;
 const ANSWER = /\b(?:HTTP(?:\/[\d.]+)?|status(?: code)?:?|returned|responded(?: with)?|answered) (5\d\d)\b(?! ?[a-z])/;

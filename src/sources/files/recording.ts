@@ -100,6 +100,14 @@ export function replay(recording: Recording): ClusterSource {
     return candidates.find((candidate) => filtersNoMore(candidate.query, query))?.read;
   }
 
+  /** As for any file, a list of all namespaces is what it holds. */
+  function everyNamespace(query: ListQuery): Read<KubeObject[]> | undefined {
+    const whole = [...lists.values()]
+      .flat()
+      .filter((each) => typeKey(each.query) === typeKey(query) && !each.query.labels && !each.query.fields);
+    return whole.length ? present(whole.flatMap(({ read }) => read.value ?? [])) : undefined;
+  }
+
   function get(query: GetQuery): Read<KubeObject> {
     const object = seen.find(query);
     if (object) return present(object);
@@ -108,7 +116,7 @@ export function replay(recording: Recording): ClusterSource {
   }
 
   function list(query: ListQuery): Read<KubeObject[]> {
-    const wider = widerRead(query);
+    const wider = widerRead(query) ?? (query.namespace === '' ? everyNamespace(query) : undefined);
     return wider ? mapRead(wider, (items) => items.filter((item) => isListedBy(query, item))) : leftOut(query);
   }
 

@@ -24,6 +24,11 @@ test.for([
   expect(problems(await reportOn([serving(container), to(port), log('api-r1-0', lines)]))).toEqual(expected);
 });
 
+test('a probe on a port of its own says nothing of the port that is served', async () => {
+  const dns = service('api', { app: 'api' }, { ports: [{ port: 53, targetPort: 53, protocol: 'UDP' }] });
+  expect(problems(await reportOn([serving({ readinessProbe: { httpGet: { port: 8181 } } }), dns]))).toEqual([]);
+});
+
 test('a selector that misses by one label names what the pods have', async () => {
   const [finding] = (await reportOn([serving({}), service('api', { app: 'apii' })])).findings;
   expect(finding.title).toBe('Service shop/api has no endpoints: it selects app=apii, but the pods have app=api');

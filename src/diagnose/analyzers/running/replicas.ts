@@ -42,13 +42,15 @@ function sampleOf({ pods }: Workload): Pod[] {
 /** The sampled logs that hold anything, one list for each container that is not `settled`. */
 export function replicasOf(world: World, workload: Workload, settled: (container: string) => boolean): Replica[][] {
   const containers = sampleOf(workload)
+    // A search too wide to read every workload does not compare replicas either.
+    .slice(0, world.skimmed.size > 0 ? 1 : MAX_PODS)
     .flatMap(containersOf)
     .filter(({ role, name, status }) => role !== 'init' && status.state?.running && !settled(name));
   const logs = containers.map((container) => {
     const query = logQuery(container, false);
     return { container, query, digest: world.read(query).value };
   });
-  if (logs.length > 0 && logs.every(({ digest }) => digest?.lines === 0)) {
+  if (world.skimmed.size === 0 && logs.length > 0 && logs.every(({ digest }) => digest?.lines === 0)) {
     const reason = `The log of ${qualifiedName(workload.ref)} is empty: it writes none, or it was just rotated away.`;
     world.optional(() => world.doubt(unknown('unavailable', reason)));
   }
@@ -59,7 +61,8 @@ export function replicasOf(world: World, workload: Workload, settled: (container
     return [{ container, query, log }];
   });
   const short = replicas.find((replica) => lostStart(replica) && world.now - (beginning(replica) ?? 0) < 10 * MINUTE);
-  if (short) world.optional(() => world.doubt(unknown('unavailable', lostStart(short) ?? '')));
+  if (short && world.skimmed.size === 0)
+    world.optional(() => world.doubt(unknown('unavailable', lostStart(short) ?? '')));
   return [...groupBy(replicas, ({ container }) => container.name).values()];
 }
 
