@@ -1,23 +1,24 @@
-// Bundles the CLI into dist/. Each lazy import becomes a chunk, so a command loads only what it uses.
+// Bundles the CLI into dist/. A lazy import stays lazy, so a command runs only the modules that it uses.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 const { metafile, outputFiles } = await build({
   entryPoints: { cli: 'src/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
   platform: 'node',
   target: 'node20',
   minifyWhitespace: true,
   minifySyntax: true,
   external: ['libsql'],
-  // Bundled CommonJS packages call require() for Node's own modules.
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
+  // The bundle is one function, which launcher.cjs compiles and calls.
+  banner: { js: '(function (require, __bundleUrl) {' },
+  footer: { js: '})' },
+  define: { 'import.meta.url': '__bundleUrl' },
   legalComments: 'none',
   metafile: true,
   write: false,
@@ -37,7 +38,14 @@ function licences() {
   return notices.join(`\n${'-'.repeat(80)}\n`);
 }
 
-const files = new Map(outputFiles.map((file) => [basename(file.path), file.contents]));
+// V8 checks little more than a source's length against its cache, so the name ties the two together.
+const code = outputFiles[0].text;
+const bundle = `lookout-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
+const files = new Map([
+  [bundle, code],
+  ['cli.js', readFileSync('scripts/launcher.cjs', 'utf8').replace('@BUNDLE@', bundle)],
+  ['package.json', '{ "type": "commonjs" }\n'],
+]);
 files.set('THIRD-PARTY-LICENSES.txt', licences());
 for (const name of ['alert.json', 'recording.json.gz']) {
   files.set(`demo-${name}`, readFileSync(`scenarios/liveness-path-changed/${name}`));
@@ -52,3 +60,15 @@ for (const [name, contents] of [...files].sort(([a], [b]) => (a === 'cli.js') - 
 }
 for (const name of readdirSync('dist'))
   if (!files.has(name) && !name.startsWith('.')) rmSync(`dist/${name}`, { force: true });
+
+// V8 compiles a function when it is first called, so the cache is taken after a run of the demo.
+const saveCache = `
+  const { renameSync, writeFileSync } = require('node:fs');
+  process.argv = [process.execPath, 'lookout', 'demo'];
+  const script = require('./dist/cli.js');
+  process.on('exit', () => {
+    writeFileSync('dist/.cache' + process.pid, script.createCachedData());
+    renameSync('dist/.cache' + process.pid, 'dist/${bundle}.cache');
+  });`;
+const { status, stderr } = spawnSync(process.execPath, ['-e', saveCache], { encoding: 'utf8' });
+if (status !== 0) throw new Error(`The built command cannot run its demo: ${stderr}`);

@@ -28,7 +28,7 @@ function stale() {
   const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file}`);
   const demo = ['alert.json', 'recording.json.gz'].map((file) => `scenarios/liveness-path-changed/${file}`);
   const built = modified('dist/cli.js');
-  return [...sources, ...demo, 'package.json', 'package-lock.json', 'scripts/build.mjs'].some(
+  return [...sources, ...demo, 'package.json', 'package-lock.json', 'scripts/build.mjs', 'scripts/launcher.cjs'].some(
     (file) => modified(file) > built,
   );
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { fail } from './exit.ts';
 import { run } from './program.ts';
 

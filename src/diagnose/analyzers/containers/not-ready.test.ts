@@ -27,3 +27,10 @@ test('a long-unready container is reported without its events', async () => {
     'readiness-probe-failing Pod/api',
   ]);
 });
+
+test('a probe that passed earlier in this run is not called wrong', async () => {
+  const status = { conditions: [{ type: 'Ready', status: 'False', lastTransitionTime: ago(30) }] };
+  const api = pod('api', spec(8080), unready(500), { status });
+  const [finding] = (await reportOn([api, failing('HTTP probe failed with statuscode: 404')])).findings;
+  expect(finding).toMatchObject({ cause: 'readiness-probe-failing', confidence: 'medium' });
+});

@@ -13,7 +13,7 @@ import { ageOf, SECOND, timeOf } from '../../time.ts';
 import type { World } from '../../world.ts';
 import { inPod } from '../pods/in-pod.ts';
 import { patienceOf, probeFailure, probeOf } from './probe-failure.ts';
-import { readProbe } from './probe-reading.ts';
+import { passedBefore, readProbe } from './probe-reading.ts';
 
 /** How long past its probe's delay a container may take to become ready, when nothing suggests that it never will. */
 const GRACE = 30 * SECOND;
@@ -53,8 +53,8 @@ function explain(container: PodContainer, workload: Workload, world: World): Fau
 
   const probing = ageOf(status.state?.running?.startedAt, world.now) - (probe.initialDelaySeconds ?? 0) * SECOND;
   const failedOften = failure !== undefined && timesSeen(failure.event) >= 3;
-  const wasReady = unready > started + SECOND && container.restarts === 0;
-  const proven = failure && (misconfigured || wasReady || (failedOften && reading.clues.length > 0));
+  const proven =
+    failure && (misconfigured || passedBefore(container, kind) || (failedOften && reading.clues.length > 0));
   const probeChanged = (): boolean =>
     failedOften &&
     (rolloutChange(fault, world)?.fields ?? []).some(

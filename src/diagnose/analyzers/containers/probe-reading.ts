@@ -4,10 +4,12 @@ import type { Citation } from '../../../evidence/book.ts';
 import { touchingContainer, type Weights } from '../../changes/touches.ts';
 import { citeEvents, citeLog, citeObject } from '../../cite.ts';
 import { compact } from '../../collections.ts';
+import { conditionOf } from '../../conditions.ts';
 import type { ContainerLog } from '../../container-logs.ts';
 import type { Touches } from '../../fault.ts';
 import type { PodContainer } from '../../graph/containers.ts';
 import { headline } from '../../logs/telling.ts';
+import { SECOND, timeOf } from '../../time.ts';
 import { listeningIn } from './listening.ts';
 import { describeProbe, type ProbeFailure, type ProbeKind, probedPort, probeOf } from './probe-failure.ts';
 
@@ -39,7 +41,7 @@ export function readProbe(
   log: ContainerLog,
 ): ProbeReading {
   const probe = probeOf(container, kind);
-  const mismatch = failure && mismatchOf(container, kind, failure, log);
+  const mismatch = failure && !passedBefore(container, kind) ? mismatchOf(container, kind, failure, log) : undefined;
   const [telling] = mismatch ? [] : log.telling;
   const output = failure?.mode === 'command' && failure.output ? `: ${clip(failure.output, 160)}` : '';
   const timeout = failure?.mode === 'timeout' ? ` after ${probe?.timeoutSeconds ?? 1} s` : '';
@@ -75,6 +77,14 @@ export function readProbe(
       : compact([...log.telling.map(({ text }) => text), failure?.mode === 'command' && failure.output]),
     touches: touchingContainer(container.name, ...weights),
   };
+}
+
+/** A pod's probes never change, so one that has passed in this run is not wrong in itself. */
+export function passedBefore({ pod, status, restarts }: PodContainer, kind: ProbeKind): boolean {
+  const unready = timeOf(conditionOf(pod, 'Ready')?.lastTransitionTime) ?? 0;
+  return (
+    kind === 'readiness' && restarts === 0 && unready > (timeOf(status.state?.running?.startedAt) ?? unready) + SECOND
+  );
 }
 
 function mismatchOf(

@@ -26,7 +26,7 @@ test.for([
 
 test('a probe on a port of its own says nothing of the port that is served', async () => {
   const dns = service('api', { app: 'api' }, { ports: [{ port: 53, targetPort: 53, protocol: 'UDP' }] });
-  expect(problems(await reportOn([serving({ readinessProbe: { httpGet: { port: 8181 } } }), dns]))).toEqual([]);
+  expect((await reportOn([serving({ readinessProbe: { httpGet: { port: 8181 } } }), dns])).findings).toEqual([]);
 });
 
 test('a selector that misses by one label names what the pods have', async () => {

@@ -126,9 +126,8 @@ function check(world: World, service: Service, port: ServicePort, pod: Pod, back
   const sideline = /metric|admin|debug|prom|monitor/i.test(`${ref.name} ${port.name}`);
   // A server's own protocol port, such as DNS, often goes unsaid beside a separate port for its probe.
   const declares = containersOf(pod).some(({ spec }) => spec.ports?.length);
-  const unsaid = !declares && announced.length === 0 && target === port.port && target !== 80;
-  const unproven =
-    target !== undefined && (served.length === 0 || unsaid || sibling || sideline || stated.includes(target));
+  if (!declares && announced.length === 0 && target === port.port && target !== 80) return undefined;
+  const unproven = target !== undefined && (served.length === 0 || sibling || sideline || stated.includes(target));
   const proper = backends.find((other) => other !== pod && statedPorts(other).includes(targetOf(port, other) ?? 0));
   if (proper) {
     return {

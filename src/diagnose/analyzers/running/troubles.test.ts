@@ -169,6 +169,10 @@ describe('healthy logs', () => {
       'retries after migrations',
       [...repeat(30, (n) => `INFO applied step ${n}`), ...refused(6), 'INFO listening on :80', ...work()],
     ],
+    [
+      'warnings of input that is turned down',
+      repeat(6, () => ['WARN query rejected: too long', 'warn: unsupported tag 7, ignored']).flat(),
+    ],
     ['an idle worker', repeat(40, () => 'waiting for messages')],
     ['an idle server', ['starting', 'Waiting for connections on port 27017']],
     [
