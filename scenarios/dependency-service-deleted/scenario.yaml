@@ -1,5 +1,5 @@
 description: Somebody deletes the Service in front of a healthy backend.
-namespace: parcels
+namespace: couriers
 steps:
   - { apply: manifests.yaml }
   - ready: [deploy/labels, deploy/packer]

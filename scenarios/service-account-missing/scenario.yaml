@@ -1,5 +1,5 @@
 description: A rollout names a ServiceAccount that does not exist.
-namespace: exports
+namespace: outbound
 steps:
   - apply: manifests.yaml
   - ready: deploy/exporter

@@ -1,5 +1,5 @@
 description: A StatefulSet's bad image is corrected, but the controller waits for the broken pod and never replaces it.
-namespace: bookkeeping
+namespace: accounts-due
 steps:
   - apply: manifests.yaml
   - ready: sts/journal

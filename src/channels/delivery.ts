@@ -1,5 +1,5 @@
 import type { HttpReply } from '../domain/http.ts';
-import type { Delivery } from '../domain/incidents.ts';
+import type { Delivery } from '../domain/work.ts';
 
 /** Answers that a later attempt may not get: overload, and a token that is being rotated. */
 const passing = new Set([401, 403, 408, 425, 429]);

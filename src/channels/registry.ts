@@ -1,5 +1,5 @@
 import type { HttpService } from '../domain/http.ts';
-import type { Channel } from '../domain/incidents.ts';
+import type { Channel } from '../domain/work.ts';
 import { webhookChannel } from './webhook.ts';
 
 const factories = {

@@ -1,5 +1,5 @@
 import type { HttpService } from '../domain/http.ts';
-import type { Channel } from '../domain/incidents.ts';
+import type { Channel } from '../domain/work.ts';
 import { deliveryFrom } from './delivery.ts';
 
 /** Posts `{event, incident, report}` as JSON. */

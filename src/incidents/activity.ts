@@ -1,5 +1,5 @@
-import type { Delivery } from '../domain/incidents.ts';
 import type { ReportStatus } from '../domain/report.ts';
+import type { Delivery } from '../domain/work.ts';
 
 /** Something that the server did, for its logs and metrics. No field holds a secret or a channel's address. */
 export type Activity =

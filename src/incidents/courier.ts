@@ -1,5 +1,5 @@
 import { messageOf } from '../domain/errors.ts';
-import type { Channel, Delivery, Message, Outbox, Store } from '../domain/incidents.ts';
+import type { Channel, Delivery, Message, Outbox, Store } from '../domain/work.ts';
 import type { Observe } from './activity.ts';
 import { backoffMs, createWorker, insist, type Worker } from './worker.ts';
 

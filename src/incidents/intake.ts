@@ -1,6 +1,7 @@
 import type { Alert } from '../domain/alerts.ts';
-import type { StoredAlert, Transaction } from '../domain/incidents.ts';
+import type { StoredAlert } from '../domain/incidents.ts';
 import { type Severity, severities } from '../domain/report.ts';
+import type { Transaction } from '../domain/work.ts';
 import type { AlertGroup } from './grouping.ts';
 import { notifyResolved } from './notify.ts';
 

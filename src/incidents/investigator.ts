@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Alert } from '../domain/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Incident, Job, Store, Transaction } from '../domain/incidents.ts';
+import type { Incident } from '../domain/incidents.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Gap, Report, ReportStatus } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
 import { clip, listOf, sentence } from '../domain/text.ts';
+import type { Job, Store, Transaction } from '../domain/work.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Observe } from './activity.ts';
 import { notifyReported } from './notify.ts';

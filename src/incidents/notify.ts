@@ -1,4 +1,4 @@
-import type { Notification, Transaction } from '../domain/incidents.ts';
+import type { Notification, Transaction } from '../domain/work.ts';
 
 interface Occasion {
   incidentId: string;

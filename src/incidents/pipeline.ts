@@ -1,5 +1,5 @@
 import type { Alert } from '../domain/alerts.ts';
-import type { Channel } from '../domain/incidents.ts';
+import type { Channel } from '../domain/work.ts';
 import { createCourier } from './courier.ts';
 import { groupAlerts, isIgnored } from './grouping.ts';
 import { admit } from './intake.ts';

@@ -1,6 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import { LookoutError } from '../domain/errors.ts';
-import type { Store } from '../domain/incidents.ts';
+import type { Store } from '../domain/work.ts';
 import { incidentRoutes } from './incident-routes.ts';
 import { Refusal } from './refusal.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Backlog, Store } from '../domain/incidents.ts';
+import type { Backlog, Store } from '../domain/work.ts';
 import type { Activity, Observe } from '../incidents/activity.ts';
 
 /** The server's account of itself: log lines and Prometheus metrics. */

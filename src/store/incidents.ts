@@ -2,7 +2,8 @@ import type { Alert } from '../domain/alerts.ts';
 import type { Incident, Incidents } from '../domain/incidents.ts';
 import type { Report } from '../domain/report.ts';
 import { newId } from './ids.ts';
-import type { Database, IncidentRow } from './schema.ts';
+import type { IncidentRow } from './incident-tables.ts';
+import type { Database } from './schema.ts';
 
 function iso(time: number): string {
   return new Date(time).toISOString();

@@ -1,39 +1,12 @@
 import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
+import { incidentTables } from './incident-tables.ts';
 import type { Database } from './schema.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
 const migrations: readonly (readonly string[])[] = [
   [
-    `create table incidents (
-      id text not null primary key,
-      group_key text not null,
-      state text not null,
-      cluster text not null,
-      subject text not null,
-      opened_at bigint not null,
-      updated_at bigint not null,
-      resolved_at bigint,
-      investigations integer not null
-    )`,
-    'create index incidents_by_key on incidents (group_key, state, id desc)',
-    "create unique index incidents_open on incidents (group_key) where state = 'open'",
-    `create table alerts (
-      incident_id text not null references incidents (id) on delete cascade,
-      fingerprint text not null,
-      status text not null,
-      received_at bigint not null,
-      body text not null,
-      primary key (incident_id, fingerprint)
-    )`,
-    'create index alerts_by_status on alerts (incident_id, status)',
-    `create table reports (
-      incident_id text not null references incidents (id) on delete cascade,
-      investigation integer not null,
-      created_at bigint not null,
-      body text not null,
-      primary key (incident_id, investigation)
-    )`,
+    ...incidentTables,
     `create table jobs (
       incident_id text not null primary key references incidents (id) on delete cascade,
       priority integer not null,

@@ -1,4 +1,4 @@
-import type { Notification, Outbox } from '../domain/incidents.ts';
+import type { Notification, Outbox } from '../domain/work.ts';
 import { newId } from './ids.ts';
 import type { Database } from './schema.ts';
 

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import type { Job, Queue } from '../domain/incidents.ts';
 import { severities } from '../domain/report.ts';
+import type { Job, Queue } from '../domain/work.ts';
 import type { Database } from './schema.ts';
 
 /** The queue as one table. Claims are safe because the embedded database has one writer at a time. */

@@ -1,37 +1,8 @@
 import type { Kysely } from 'kysely';
-import type { Alert } from '../domain/alerts.ts';
-import type { IncidentState } from '../domain/incidents.ts';
+import type { IncidentTables } from './incident-tables.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
 // epoch, and a `body` is JSON.
-
-export interface IncidentRow {
-  id: string;
-  group_key: string;
-  state: IncidentState;
-  cluster: string;
-  subject: string;
-  opened_at: number;
-  updated_at: number;
-  resolved_at: number | null;
-  investigations: number;
-}
-
-interface AlertRow {
-  incident_id: string;
-  fingerprint: string;
-  status: Alert['status'];
-  received_at: number;
-  body: string;
-}
-
-interface ReportRow {
-  incident_id: string;
-  /** From 1 within the incident. */
-  investigation: number;
-  created_at: number;
-  body: string;
-}
 
 interface JobRow {
   incident_id: string;
@@ -70,11 +41,8 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables {
+export interface Tables extends IncidentTables {
   schema_version: { version: number };
-  incidents: IncidentRow;
-  alerts: AlertRow;
-  reports: ReportRow;
   jobs: JobRow;
   outbox: MessageRow;
   journal: JournalRow;

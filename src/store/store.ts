@@ -1,6 +1,6 @@
 import { LookoutError, messageOf } from '../domain/errors.ts';
-import type { Backlog, Store } from '../domain/incidents.ts';
 import type { JournalStore } from '../domain/ports.ts';
+import type { Backlog, Store } from '../domain/work.ts';
 import { groupCommits } from './group-commit.ts';
 import { incidentsIn } from './incidents.ts';
 import { journalIn } from './journal.ts';

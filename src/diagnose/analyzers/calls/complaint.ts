@@ -4,7 +4,7 @@ export type Failure = 'name' | 'resolver' | 'refused' | 'timeout' | 'upstream' |
 const failures: [Failure, RegExp][] = [
   [
     'resolver',
-    /lookup .*(i\/o timeout|server misbehaving|connection refused)|EAI_AGAIN|temporary failure in name resolution|no servers could be reached|resolving timed out|\bSERVFAIL\b|\bdns\b.*(timeout|timed out)|nslookup: .*(refused|timed out)|\[Errno -3\]/i,
+    /lookup [\w.-]+(?: on \S+:53: .*|(?<!failed|error): )(i\/o timeout|server misbehaving|connection refused)|EAI_AGAIN|temporary failure in name resolution|no servers could be reached|resolving timed out|\bSERVFAIL\b|\bdns\b.*(timeout|timed out)|nslookup: .*(refused|timed out)|\[Errno -3\]/i,
   ],
   [
     'name',

@@ -55,6 +55,10 @@ describe('a dependency that is down', () => {
     expect((await first(client('[Errno 111] Connection refused'), down)).object.name).toBe('db');
   });
 
+  test('is not taken for DNS because the error holds the word "lookup"', async () => {
+    expect((await first(client('price lookup via http://db failed: connection refused'), down)).object.name).toBe('db');
+  });
+
   test('does not explain an unrelated crash', async () => {
     expect(problems(await reportOn([client('index out of range'), down])).sort()).toEqual([
       'app-crash Deployment/cart',
