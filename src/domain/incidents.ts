@@ -1,5 +1,17 @@
 import type { Alert } from './alerts.ts';
-import type { Report } from './report.ts';
+import type { Report, Severity } from './report.ts';
+
+/** Which alerts count, and for how long. Durations are in milliseconds. */
+export interface AlertPolicy {
+  /** An alert that has all labels of one entry is dropped. */
+  ignore: readonly Record<string, string>[];
+  minSeverity: Severity;
+  /** Before investigating an alert that is not critical. */
+  wait: number;
+  reopenWithin: number;
+  /** With no word from its sender. */
+  expireAfter: number;
+}
 
 export type IncidentState = 'open' | 'resolved';
 

@@ -1,8 +1,8 @@
 import type { Alert } from '../domain/alerts.ts';
-import type { StoredAlert } from '../domain/incidents.ts';
+import type { AlertPolicy, StoredAlert } from '../domain/incidents.ts';
 import { type Severity, severities } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
-import type { AlertGroup } from './grouping.ts';
+import { type AlertGroup, groupAlerts } from './grouping.ts';
 import { notifyResolved } from './notify.ts';
 
 /**
@@ -59,4 +59,15 @@ export async function admit(
     await notifyResolved(tx, { incidentId, channels, now });
   }
   return incidentId;
+}
+
+/** Files alerts that are already redacted and wanted, received at `now`. Returns the ids of their incidents. */
+export async function admitAlerts(
+  tx: Transaction,
+  alerts: readonly Alert[],
+  options: { clusters: readonly string[]; channels: readonly string[]; policy: AlertPolicy; now: number },
+): Promise<string[]> {
+  const ids: string[] = [];
+  for (const group of groupAlerts(alerts, { ...options, redact: [] })) ids.push(await admit(tx, group, options));
+  return ids;
 }
