@@ -51,10 +51,10 @@ function withSignals(cluster: ClusterSource, opened: Signals | undefined): Clust
   };
 }
 
-async function connect(choice: ClusterChoice, flags: SourceFlags): Promise<ClusterSource> {
+async function connect(choice: ClusterChoice, { deadlines }: Config, flags: SourceFlags): Promise<ClusterSource> {
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
   const signals = await signalsOf(choice, flags);
-  return withSignals(await connectCluster(choice), signals);
+  return withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
 }
 
 /** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it. */
@@ -79,7 +79,7 @@ export async function openCluster(
   config: Config,
   flags: SourceFlags,
 ): Promise<{ cluster: ClusterSource; request?: Request }> {
-  if (!flags.from?.length) return { cluster: await connect(chooseOne(config, flags), flags) };
+  if (!flags.from?.length) return { cluster: await connect(chooseOne(config, flags), config, flags) };
   const { openFiles } = await import('../sources/files/open.ts');
   const { cluster, request } = await openFiles(flags.from);
   // A file may be of any cluster, so the configured services are not asked about it.
@@ -89,5 +89,5 @@ export async function openCluster(
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
   if (flags.from?.length || flags.prometheus !== undefined) return [(await openCluster(config, flags)).cluster];
-  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, flags)));
+  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, config, flags)));
 }

@@ -46,13 +46,14 @@ notify:
   ])('is read in full from %s', async (_, contents) => {
     writeFileSync(join(dir, 'api-token'), 'from-file\r\n');
     expect(revealed(await load(contents, { HOOK: 'h' }))).toEqual({
+      ...defaultConfig(dir),
       server: {
         listen: { host: '0.0.0.0', port: 9000 },
         webhookToken: 'h',
         apiToken: 'from-file',
         users: [{ name: 'ops', token: 'a-h-${HOOK}', can: ['read'] }],
       },
-      storage: { url: `sqlite:${join(dir, 'data/x.db')}` },
+      storage: { url: `sqlite:${join(dir, 'data/x.db')}`, retention: 30 * 86_400_000 },
       clusters: [{ name: 'prod', context: 'eu', kubeconfig: join(dir, 'kube/config') }],
       notify: [
         { type: 'webhook', url: 'http://hook.test/a', timeout: 90_000, headers: { 'X-Key': 'from-file' } },
@@ -72,6 +73,17 @@ notify:
     ['"[::1]:80"', '::1', 80],
   ])('listens on %s', async (listen, host, port) => {
     expect((await load(`server: {listen: ${listen}}`)).server.listen).toEqual({ host, port });
+  });
+
+  it('reads a database URL from a file', async () => {
+    writeFileSync(join(dir, 'db-url'), `Postgres://me:${hidden}@db/x\r\n`);
+    const { storage } = await load('storage: {url: {file: db-url}, retention: 7d}');
+    expect(storage).toEqual({ url: `postgres://me:${hidden}@db/x`, retention: 604_800_000 });
+  });
+
+  it('reads the alert policy', async () => {
+    const { alerts } = await load('alerts: {ignore: [{team: lab}], minSeverity: Warning, wait: 2m}');
+    expect(alerts).toMatchObject({ ignore: [{ team: 'lab' }], minSeverity: 'warning', wait: 120_000 });
   });
 
   it('compiles patterns, with (?i)', async () => {
@@ -117,6 +129,13 @@ describe('a mistake', () => {
     ['notify:\n  - type: webhook', 'line 2: notify[0].url is required.'],
     ['notify:\n  - type: pigeon', 'line 2: notify[0].type must be one of: webhook.'],
     ['notify: {type: webhook}', 'line 1: notify must be a list.'],
+    ['deadlines: {source: 90s}', 'line 1: deadlines.source (90s) must be shorter than deadlines.engine (90s). Change one of them.'],
+    ['\ndeadlines: {investigation: 1m}', 'line 2: deadlines.engine (90s) must be shorter than deadlines.investigation (60s). Change one of them.'],
+    ['clusters:\n  - name: a\n    loki: {url: "http://loki.test", timeout: 5m}', 'line 3: clusters[0].loki.timeout (300s) must be shorter than deadlines.investigation (120s). Change one of them.'],
+    ['deadlines: {source: soon}', 'line 1: deadlines.source must be a duration with a unit, such as 500ms, 10s or 1m30s.'],
+    ['alerts: {ignore: [{}]}', 'line 1: alerts.ignore[0] has no labels, so it would ignore every alert.'],
+    ['storage: {retention: 0d}', 'line 1: storage.retention must be longer than 0s.'],
+    ['server: {webhookTimestampHeader: X-At}', 'line 1: server.webhookTimestampHeader has no effect without server.webhookHmacSecret. Set that too.'],
     ['just words', 'line 1: the file must be a mapping.'],
     [
       `${hook}    timeout: 10`,
@@ -156,7 +175,7 @@ describe('a mistake', () => {
     `server:\n  apiToken: !${hidden}`,
     `server:\n  apiToken: |${hidden}`,
     `server:\n  apiToken: "\${T:-${hidden}}"`,
-    `storage: {url: "postgres://me:${hidden}@db/x"}`,
+    `storage: {url: "mysql://me:${hidden}@db/x"}`,
     `notify: [{type: webhook, url: "hook.test/${hidden}"}]`,
     `redact: {patterns: ["${hidden}("]}`,
   ])('in %j does not show the secret', async (contents) => {

@@ -1,9 +1,12 @@
 import type { z } from 'zod';
+import { alertsSection } from './sections/alerts.ts';
 import { clustersSection } from './sections/clusters.ts';
+import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
 import { notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
 import { serverSection } from './sections/server.ts';
 import { storageSection } from './sections/storage.ts';
+import { telemetrySection } from './sections/telemetry.ts';
 import { mapping } from './values.ts';
 
 /** Relative paths are resolved against `dir`. A new section is one file in sections/, a line here and its default. */
@@ -11,10 +14,13 @@ export function configSchema(dir: string) {
   return mapping({
     server: serverSection(dir).prefault({}).describe('The HTTP server of `lookout serve`.'),
     storage: storageSection(dir).prefault({}).describe('Where `lookout serve` keeps incidents.'),
+    alerts: alertsSection.prefault({}).describe('Which alerts `lookout serve` takes up, and for how long.'),
+    deadlines: deadlinesSection.prefault({}).describe('Time limits, each shorter than the next.'),
     clusters: clustersSection(dir).default([]).describe("Default: the current context, or the pod's identity."),
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
-  });
+    telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
+  }).superRefine(deadlinesNest);
 }
 
 export type Config = z.output<ReturnType<typeof configSchema>>;

@@ -42,7 +42,7 @@ function whyUnreadable({ code, message }: NodeJS.ErrnoException): string {
 }
 
 /** Text, or `{file: PATH}`. Never empty: an empty token would open what it guards. */
-export function secret(dir: string): z.ZodType<Secret> {
+export function secret(dir: string): z.ZodType<Secret, string | { file: string }> {
   return z
     .union([z.string(), mapping({ file: text })], {
       error: ({ input }) => (input === undefined ? 'is required.' : 'must be text in quotes, or {file: PATH}.'),

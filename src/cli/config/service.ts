@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import type { ServiceConfig } from '../../domain/services.ts';
 import { secret } from './secret.ts';
-import { duration, filePath, httpUrl, mapping, text } from './values.ts';
+import { filePath, httpUrl, mapping, text, timeLimit } from './values.ts';
 
-const headerName = /^[\w!#$%&'*+.^`|~-]+$/;
+export const headerName = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** The keys that every outside service takes. Spread them into a mapping, and refine it with `oneCredential`. */
 export function serviceKeys(dir: string) {
@@ -23,10 +23,7 @@ export function serviceKeys(dir: string) {
       .refine(existsSync, 'names a file that does not exist.')
       .optional()
       .describe('A PEM bundle of the certificate authorities to trust.'),
-    timeout: duration
-      .refine((ms) => ms > 0 && ms <= 3_600_000, 'must be between 1ms and 1h.')
-      .prefault('10s')
-      .describe('How long one request may take.'),
+    timeout: timeLimit.prefault('10s').describe('How long one request may take.'),
   };
 }
 

@@ -62,3 +62,7 @@ export const duration = z.string({ error: durationForm }).transform((value, cont
   const parts = [...typed.matchAll(durationPart)].map(([, amount, unit = '']) => Number(amount) * (unitMs[unit] ?? 0));
   return Math.round(parts.reduce((sum, part) => sum + part));
 });
+
+export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than 0s.');
+
+export const timeLimit = duration.refine((ms) => ms > 0 && ms <= 3_600_000, 'must be between 1ms and 1h.');

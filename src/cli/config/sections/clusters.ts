@@ -10,6 +10,7 @@ export function clustersSection(dir: string) {
     context: text.optional().describe('The kubeconfig context. Default: the current one.'),
     kubeconfig: filePath(dir).optional().describe("Default: KUBECONFIG, ~/.kube/config or the pod's identity."),
     prometheus: service.describe("Metrics and alert rules: Prometheus, or anything that serves Prometheus's API."),
+    alertmanager: service.describe('Asked which alerts still fire, in case a "resolved" was missed.'),
     loki: service.describe('The logs of pods that are gone.'),
     grafana: service.describe('The rules behind Grafana-managed alerts.'),
     healthChecks: z

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defaultListen } from '../defaults.ts';
 import { secret } from '../secret.ts';
+import { headerName } from '../service.ts';
 import { httpUrl, lowerCase, mapping, reject, text, uniqueNames } from '../values.ts';
 
 const listenForm = 'must be HOST:PORT, such as "127.0.0.1:8080", or ":8080" for every address.';
@@ -22,7 +23,15 @@ export function serverSection(dir: string) {
     listen: listen.prefault(defaultListen).describe('The address and port to listen on.'),
     publicUrl: httpUrl.optional().describe('Where people reach this server.'),
     webhookToken: secret(dir).optional().describe('The bearer token that Alertmanager sends. Opens the webhook only.'),
+    webhookHmacSecret: secret(dir).optional().describe('The key that senders sign webhook bodies with (HMAC-SHA256).'),
+    webhookTimestampHeader: text
+      .regex(headerName, 'is not a valid header name.')
+      .optional()
+      .describe('The header with the time of signing, which the signature then covers.'),
     apiToken: secret(dir).optional().describe('The bearer token that reads the API.'),
     users: z.array(user).superRefine(uniqueNames).default([]).describe('Named API tokens, and what each may do.'),
+  }).refine((server) => server.webhookHmacSecret || !server.webhookTimestampHeader, {
+    path: ['webhookTimestampHeader'],
+    message: 'has no effect without server.webhookHmacSecret. Set that too.',
   });
 }
