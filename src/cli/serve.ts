@@ -11,10 +11,10 @@ import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { openClusters, type SourceFlags } from './wiring.ts';
 
-function accessFrom({ webhookToken, apiToken, users }: Config['server']): Access {
-  if (webhookToken) return { webhookToken, apiToken, users };
+function accessFrom(server: Config['server']): Access {
+  if (server.webhookToken || server.webhookHmacSecret) return server;
   throw new LookoutError('input', {
-    message: 'server.webhookToken is not set, and the webhook never runs without one.',
+    message: 'server.webhookToken is not set, nor is webhookHmacSecret, and the webhooks never run without one.',
     hint: 'Put server: {webhookToken: "${WEBHOOK_TOKEN}"} in lookout.yaml, and give Alertmanager the same token.',
   });
 }

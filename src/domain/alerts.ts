@@ -9,6 +9,8 @@ export interface Alert {
   endsAt?: string;
   /** Text for people. It is never fetched. */
   generatorURL?: string;
+  /** From Grafana: what each query and expression of the rule gave, by its refId. */
+  values?: Record<string, number | null>;
 }
 
 const encoder = new TextEncoder();

@@ -55,7 +55,7 @@ export interface StoredAlert {
 export interface IncidentReader {
   get(id: string): Promise<Incident | undefined>;
   /** `cursor` is the id of the last incident already seen. */
-  list(page: { limit: number; cursor?: string | undefined }): Promise<IncidentPage>;
+  list(page: { limit: number; cursor?: string | undefined; state?: IncidentState | undefined }): Promise<IncidentPage>;
 }
 
 export interface Incidents extends IncidentReader {

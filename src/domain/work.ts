@@ -1,3 +1,4 @@
+import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
 import type { Report, Severity } from './report.ts';
 
@@ -55,6 +56,7 @@ export interface Outbox {
 }
 
 export interface Transaction {
+  inbox: Inbox;
   incidents: Incidents;
   queue: Queue;
   outbox: Outbox;
@@ -73,6 +75,7 @@ export interface Store {
    */
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
+  inbox: Pick<Inbox, 'backlog'>;
   backlog(): Promise<Backlog>;
   /** Offers at once the work that an earlier process had claimed. Call it before any worker starts. */
   recover(now: number): Promise<void>;

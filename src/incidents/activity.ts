@@ -3,7 +3,9 @@ import type { Delivery } from '../domain/work.ts';
 
 /** Something that the server did, for its logs and metrics. No field holds a secret or a channel's address. */
 export type Activity =
-  | { type: 'received'; alerts: number; ignored: number; incidents: string[] }
+  | { type: 'received'; alerts: number; ignored: number }
+  | { type: 'alerts-truncated'; alerts: number }
+  | { type: 'alert-set-aside'; row: string; attempt: number; reason: string }
   | { type: 'investigated'; incident: string; status: ReportStatus; ms: number }
   | { type: 'investigation-failed'; incident: string; attempt: number; reason: string }
   | { type: 'delivery'; incident: string; channel: string; attempt: number; delivery: Delivery }

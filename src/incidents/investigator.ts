@@ -24,6 +24,8 @@ export interface InvestigatorOptions {
   redact: readonly RegExp[];
   channels: readonly string[];
   observe: Observe;
+  /** How many of `wanted` investigations may start now. */
+  share(wanted: number): number;
   /** Called once a report and its messages are stored. */
   onReport(): void;
 }
@@ -123,8 +125,13 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
 export function createInvestigator(options: InvestigatorOptions): Worker {
   return createWorker<Job>({
     concurrency,
-    claim: (limit) =>
-      options.store.transact(({ queue }) => queue.claim({ limit, now: Date.now(), until: Date.now() + leaseMs })),
+    async claim(wanted) {
+      const limit = options.share(wanted);
+      if (limit === 0) return [];
+      return options.store.transact(({ queue }) =>
+        queue.claim({ limit, now: Date.now(), until: Date.now() + leaseMs }),
+      );
+    },
     run: (job, stopping) => runJob(job, stopping, options),
     onError: (error) => options.observe({ type: 'storage-failed', reason: messageOf(error) }),
   });

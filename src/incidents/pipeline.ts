@@ -1,70 +1,121 @@
 import type { Alert } from '../domain/alerts.ts';
-import type { Channel } from '../domain/work.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { AlertPolicy } from '../domain/incidents.ts';
+import type { Channel, Transaction } from '../domain/work.ts';
+import { createRedactor } from '../evidence/redact/redactor.ts';
 import { createCourier } from './courier.ts';
-import { groupAlerts, isIgnored } from './grouping.ts';
-import { admit } from './intake.ts';
+import { admitPortion } from './inbox-reader.ts';
+import { createInboxWriter } from './inbox-writer.ts';
+import { admitAlerts } from './intake.ts';
 import { createInvestigator, type InvestigatorOptions } from './investigator.ts';
+import { createPace, sliceGapMs } from './pace.ts';
+import { defaultPolicy, isWanted } from './policy.ts';
+import { createWorker } from './worker.ts';
 
 export interface Receipt {
-  /** The ids of the incidents that the alerts belong to. */
-  incidents: string[];
+  /** Repeats included. */
+  stored: number;
+  /** Dropped by the policy. */
+  ignored: number;
 }
 
 /** Everything between an alert's arrival and the delivery of its report. Each step is stored before the next. */
 export interface Pipeline {
-  /** Resolves once the alerts and their jobs are durable. If it rejects, none of them was stored. */
+  /** Resolves once the alerts are durable, which is before they have an incident. If it rejects, send them again. */
   receive(alerts: readonly Alert[]): Promise<Receipt>;
+  /** Admits the next few stored alerts to their incidents, as a started pipeline does by itself. False if none. */
+  admit(): Promise<boolean>;
   /** Starts the workers, on what an earlier process left unfinished too. */
   start(): Promise<void>;
-  /** Work that has not ended after `graceMs` is left for the next start. */
+  /** Work that has not ended after `graceMs` is left for the next start. `receive` goes on storing alerts. */
   stop(graceMs: number): Promise<void>;
 }
 
-export interface PipelineOptions extends Omit<InvestigatorOptions, 'channels' | 'onReport'> {
+export interface PipelineOptions extends Omit<InvestigatorOptions, 'channels' | 'onReport' | 'share' | 'policy'> {
   /** By name. The outbox stores the name, so it must be the same after a restart. */
   channels: ReadonlyMap<string, Channel>;
+  policy?: AlertPolicy;
 }
 
-export function createPipeline(options: PipelineOptions): Pipeline {
-  const { store, redact, observe } = options;
+function redacted(alerts: readonly Alert[], patterns: readonly RegExp[]): Alert[] {
+  const redactor = createRedactor(patterns);
+  return alerts.map((alert) => {
+    const { fingerprint, status, startsAt, endsAt, ...text } = alert;
+    return { ...alert, ...redactor.value(text) };
+  });
+}
+
+export function createPipeline(given: PipelineOptions): Pipeline {
+  const options = { ...given, policy: given.policy ?? defaultPolicy };
+  const { store, redact, observe, policy } = options;
   const channels = [...options.channels.keys()];
   const clusters = options.clusters.map(({ name }) => name);
+  const pace = createPace();
   const couriers = [...options.channels].map(([name, channel]) => createCourier(name, channel, options));
-  const investigator = createInvestigator({ ...options, channels, onReport: wakeCouriers });
-  let started = false;
+  const investigator = createInvestigator({ ...options, channels, share: pace.share, onReport: wakeCouriers });
+  const admitter = createWorker({
+    concurrency: 1,
+    claim: async () => ((await admit()) ? ['admitted'] : []),
+    run: async () => wakeLaterSteps(),
+    onError: (error) => observe({ type: 'storage-failed', reason: messageOf(error) }),
+  });
+  const append = createInboxWriter(store, wakeAll);
+  let running = false;
+  let nextSlice: NodeJS.Timeout | undefined;
+
+  function file(tx: Transaction, alerts: readonly Alert[]): Promise<unknown> {
+    return admitAlerts(tx, alerts, { clusters, channels, policy, now: Date.now() });
+  }
+
+  async function admit(): Promise<boolean> {
+    const portion = pace.portion();
+    return portion !== undefined && admitPortion(portion, { store, observe, admit: file });
+  }
 
   function wakeCouriers(): void {
     for (const courier of couriers) courier.wake();
   }
 
-  function wakeAll(): void {
-    if (!started) return;
+  function wakeLaterSteps(): void {
     investigator.wake();
     wakeCouriers();
   }
 
+  /** In a rush it acts once a slice, until the rush is over. */
+  function wakeAll(): void {
+    if (!running || nextSlice) return;
+    admitter.wake();
+    if (!pace.isRush()) return;
+    nextSlice = setTimeout(() => {
+      nextSlice = undefined;
+      wakeAll();
+      investigator.wake();
+    }, sliceGapMs + 1);
+  }
+
   return {
     async receive(alerts) {
-      const wanted = alerts.filter((alert) => !isIgnored(alert));
-      const groups = groupAlerts(wanted, { clusters, redact });
-      const incidents = await store.transact(async (tx) => {
-        const ids: string[] = [];
-        for (const group of groups) ids.push(await admit(tx, group, { channels, now: Date.now() }));
-        return ids;
-      });
-      wakeAll();
-      observe({ type: 'received', alerts: wanted.length, ignored: alerts.length - wanted.length, incidents });
-      return { incidents };
+      pace.requestArrived();
+      const wanted = alerts.filter((alert) => isWanted(alert, policy));
+      if (wanted.length > 0) await append(redacted(wanted, redact));
+      const ignored = alerts.length - wanted.length;
+      observe({ type: 'received', alerts: wanted.length, ignored });
+      return { stored: wanted.length, ignored };
     },
+
+    admit,
 
     async start() {
       await store.recover(Date.now());
-      started = true;
+      running = true;
       wakeAll();
+      wakeLaterSteps();
     },
 
     async stop(graceMs) {
-      await Promise.all([investigator, ...couriers].map((worker) => worker.stop(graceMs)));
+      running = false;
+      clearTimeout(nextSlice);
+      await Promise.all([admitter, investigator, ...couriers].map((worker) => worker.stop(graceMs)));
     },
   };
 }

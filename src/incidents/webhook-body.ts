@@ -2,6 +2,7 @@
 import { type Alert, fingerprintOf } from '../domain/alerts.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { clip } from '../domain/text.ts';
+import { withGrafanaFields } from './webhook-body-grafana.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -73,11 +74,20 @@ function readAlert(item: unknown, where: string, groupResolved: boolean, now: nu
   };
   if (alert.status === 'resolved') alert.endsAt = new Date(end ?? now).toISOString();
   if (typeof generatorURL === 'string' && generatorURL) alert.generatorURL = generatorURL;
-  return alert;
+  return withGrafanaFields(alert, item);
+}
+
+/** How many alerts a body holds and how many its sender says it left out, without reading any. */
+export function sizeOfWebhook(body: unknown): { sent: number; truncated: number } {
+  const { alerts, truncatedAlerts }: Fields = isFields(body) ? body : { alerts: body };
+  return {
+    sent: Array.isArray(alerts) ? alerts.length : 0,
+    truncated: Number.isSafeInteger(truncatedAlerts) ? Math.max(0, Number(truncatedAlerts)) : 0,
+  };
 }
 
 /**
- * The alerts in a webhook body of any version, or in the bare array of Alertmanager's `/api/v2/alerts`.
+ * The alerts in Alertmanager's or Grafana's webhook body of any version, or in the bare array of Alertmanager's `/api/v2/alerts`.
  * Only labels are required, so a script can send one; `now` stands in for missing times.
  */
 export function parseWebhook(body: unknown, now: number): Alert[] {

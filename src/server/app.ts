@@ -1,11 +1,12 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
 import { LookoutError } from '../domain/errors.ts';
-import type { Store } from '../domain/work.ts';
+import { type HealthParts, healthRoutes } from './health-routes.ts';
 import { incidentRoutes } from './incident-routes.ts';
+import { bodyLimitMiB } from './limits.ts';
+import { describeRoutes } from './openapi.ts';
 import { Refusal } from './refusal.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';
-
-const bodyLimitMiB = 4;
 
 function refusalFor(error: FastifyError): Refusal | undefined {
   if (error instanceof Refusal) return error;
@@ -17,16 +18,27 @@ function refusalFor(error: FastifyError): Refusal | undefined {
   return statusCode < 500 ? new Refusal(statusCode, 'The request could not be read.') : undefined;
 }
 
-export function createApp(parts: WebhookParts & { store: Store }): FastifyInstance {
-  const { access, store, telemetry } = parts;
+/** One line a second for each status, so that a sender with a wrong token cannot flood the log. */
+function refusalLog(log: Logger): (fields: { status: number }) => void {
+  const quietUntil = new Map<number, number>();
+  return (fields) => {
+    if (performance.now() < (quietUntil.get(fields.status) ?? 0)) return;
+    quietUntil.set(fields.status, performance.now() + 1000);
+    log.warn(fields, 'Request refused');
+  };
+}
+
+export function createApp(parts: WebhookParts & HealthParts): FastifyInstance {
+  const { store, telemetry } = parts;
+  const logRefusal = refusalLog(telemetry.log);
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
-  const app = Fastify({ bodyLimit: bodyLimitMiB * 2 ** 20, requestTimeout: 30_000 });
+  const app = Fastify({ bodyLimit: bodyLimitMiB * 2 ** 20, requestTimeout: 30_000, return503OnClosing: false });
 
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = refusalFor(error);
     const { statusCode: status, message } = refusal ?? new Refusal(500, "The request failed. See the server's log.");
     const fields = { route: request.routeOptions.url, from: request.ip, status };
-    if (refusal) telemetry.log.warn(fields, 'Request refused');
+    if (refusal) logRefusal(fields);
     else telemetry.log.error({ ...fields, reason: error.message }, 'Request failed');
     if (status === 401) reply.header('www-authenticate', 'Bearer');
     // A client that is still sending would see a reset in place of the answer. The rest of its body is discarded.
@@ -34,24 +46,17 @@ export function createApp(parts: WebhookParts & { store: Store }): FastifyInstan
     return reply.code(status).send({ error: message });
   });
   app.setNotFoundHandler((_request, reply) =>
-    reply.code(404).send({ error: 'There is no such route. Alerts go to POST /webhook/alertmanager.' }),
+    reply
+      .code(404)
+      .send({ error: 'There is no such route. Alerts go to POST /webhook/alertmanager or /webhook/grafana.' }),
   );
 
-  app.register(webhookRoutes, parts);
-  app.register(incidentRoutes, { access, incidents: store.incidents });
+  // Answers are written as they are. The schemas describe them, and the tests hold the two together.
+  app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
 
-  app.get('/healthz', async () => ({ status: 'ok' }));
-  app.get('/readyz', async () => {
-    await store
-      .transact(({ incidents }) => incidents.latest(''))
-      .catch(() => {
-        throw new Refusal(503, 'The database is not available.');
-      });
-    return { status: 'ok' };
-  });
-  app.get('/metrics', async (_request, reply) => {
-    const { contentType, text } = await telemetry.scrape();
-    return reply.type(contentType).send(text);
-  });
+  describeRoutes(app);
+  app.register(webhookRoutes, parts);
+  app.register(incidentRoutes, { ...parts, incidents: store.incidents });
+  app.register(healthRoutes, parts);
   return app;
 }

@@ -1,38 +1,82 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { Secret } from '../domain/services.ts';
+import { signatureAgeSeconds } from './limits.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Access {
-  webhookToken: Secret;
+  /** Either of these two opens the webhooks. */
+  webhookToken?: Secret | undefined;
+  webhookHmacSecret?: Secret | undefined;
+  /** When set, a signature must cover the time in this header too. */
+  webhookTimestampHeader?: string | undefined;
   apiToken?: Secret | undefined;
   users: readonly { token: Secret; can: readonly string[] }[];
 }
 
-/** An `onRequest` hook, which runs before the body is read. */
-type Guard = (request: FastifyRequest) => Promise<void>;
+/** Throws a refusal unless the body is the one that was signed. */
+export type BodyCheck = (body: Buffer) => void;
+
+export const signatureHeader = 'X-Grafana-Alerting-Signature';
+
+const digests = new WeakMap<Secret, { token: string; digest: Buffer }>();
 
 function digest(token: string): Buffer {
   return createHash('sha256').update(token.trim()).digest();
 }
 
-/** Compares digests, so the time taken tells neither the token's length nor how much of it was right. */
-function bears(request: FastifyRequest, token: Secret): boolean {
-  const given = /^Bearer +(\S.*)$/i.exec(request.headers.authorization ?? '')?.[1];
-  return given !== undefined && timingSafeEqual(digest(given), digest(token()));
+function currentDigest(secret: Secret): Buffer {
+  const token = secret();
+  const known = digests.get(secret);
+  if (known?.token === token) return known.digest;
+  digests.set(secret, { token, digest: digest(token) });
+  return digest(token);
 }
 
-export function senderOnly({ webhookToken }: Access): Guard {
-  return async (request) => {
-    if (!bears(request, webhookToken)) throw new Refusal(401, 'Send server.webhookToken as a bearer token.');
+/** Compares digests, so the time taken tells neither the token's length nor how much of it was right. */
+function bears({ authorization = '' }: IncomingHttpHeaders, token: Secret): boolean {
+  const given = /^Bearer +(\S.*)$/i.exec(authorization)?.[1];
+  return given !== undefined && timingSafeEqual(digest(given), currentDigest(token));
+}
+
+/** What the sender put before the body when it signed. */
+function signedPrefix(headers: IncomingHttpHeaders, name: string | undefined): string {
+  if (!name) return '';
+  const seconds = String(headers[name.toLowerCase()]);
+  if (!/^\d{1,12}$/.test(seconds)) throw new Refusal(401, `Send the time of signing in ${name}, in Unix seconds.`);
+  if (Math.abs(Date.now() / 1000 - Number(seconds)) <= signatureAgeSeconds) return `${seconds}:`;
+  throw new Refusal(401, `The time in ${name} is more than ${signatureAgeSeconds} s from this server's clock.`);
+}
+
+function unknownSender({ webhookToken, webhookHmacSecret }: Access): Refusal {
+  const ways = [
+    webhookToken && 'server.webhookToken as a bearer token',
+    webhookHmacSecret && `the body's HMAC-SHA256 under server.webhookHmacSecret, in hex, in ${signatureHeader}`,
+  ];
+  return new Refusal(401, `Send ${ways.filter(Boolean).join(', or ')}.`);
+}
+
+/** Refuses what the headers alone can refuse, before the body is read. A signature leaves a check for afterwards. */
+export function checkSender(headers: IncomingHttpHeaders, access: Access): BodyCheck | undefined {
+  const { webhookToken, webhookHmacSecret: secret } = access;
+  if (webhookToken && bears(headers, webhookToken)) return undefined;
+  const signature = /^(?:sha256=)?([\da-f]{64})$/i.exec(String(headers[signatureHeader.toLowerCase()]))?.[1];
+  if (!secret || !signature) throw unknownSender(access);
+  const prefix = signedPrefix(headers, access.webhookTimestampHeader);
+  return (body) => {
+    const expected = createHmac('sha256', secret()).update(prefix).update(body).digest();
+    if (timingSafeEqual(expected, Buffer.from(signature, 'hex'))) return;
+    throw new Refusal(401, 'The signature does not match. Check the secret and the timestamp header on both sides.');
   };
 }
 
-export function readersOnly({ apiToken, users }: Access): Guard {
+/** An `onRequest` hook. */
+export function readersOnly({ apiToken, users }: Access): (request: FastifyRequest) => Promise<void> {
   const holders = apiToken ? [{ token: apiToken, can: ['read'] }, ...users] : users;
-  return async (request) => {
+  return async ({ headers }) => {
     if (holders.length === 0) throw new Refusal(401, 'The API is closed. Set server.apiToken to open it.');
-    const matched = holders.filter(({ token }) => bears(request, token));
+    const matched = holders.filter(({ token }) => bears(headers, token));
     if (matched.length === 0) throw new Refusal(401, "Send server.apiToken, or a user's token, as a bearer token.");
     if (!matched.some(({ can }) => can.includes('read'))) throw new Refusal(403, 'This user does not have "read".');
   };

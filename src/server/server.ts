@@ -3,8 +3,10 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
 import { createPipeline, type PipelineOptions } from '../incidents/pipeline.ts';
+import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 import { createApp } from './app.ts';
 import type { Access } from './auth.ts';
+import type { Phase } from './health-routes.ts';
 import { createTelemetry } from './telemetry.ts';
 
 interface Address {
@@ -25,7 +27,7 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-/** For requests, and then again for work. Both fit well within Kubernetes' default 30 s. */
+/** For work, and then again for requests. Both fit well within Kubernetes' default 30 s. */
 const graceMs = 2000;
 
 const obstacles: Record<string, string> = {
@@ -55,13 +57,18 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const { store, access, log } = options;
   const telemetry = createTelemetry(log, store);
   const pipeline = createPipeline({ ...options, observe: telemetry.observe });
-  const app = createApp({ access, store, pipeline, telemetry });
+  let phase: Phase = 'starting';
+  const app = createApp({ access, store, pipeline, telemetry, phase: () => phase });
 
+  /** The port closes last: an alert that comes while work is ending is still stored, and Grafana would not resend it. */
   async function stop(): Promise<void> {
+    phase = 'stopping';
+    await withinStorageDeadline(pipeline.stop(graceMs)).catch((error: unknown) =>
+      telemetry.observe({ type: 'storage-failed', reason: messageOf(error) }),
+    );
     const deadline = setTimeout(() => app.server.closeAllConnections(), graceMs);
     await app.close();
     clearTimeout(deadline);
-    await pipeline.stop(graceMs);
   }
 
   // The port comes first, so that a second copy started by mistake fails before it takes over the first one's work.
@@ -70,5 +77,6 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await stop();
     throw error;
   });
+  phase = 'running';
   return { url, stop };
 }

@@ -42,7 +42,13 @@ function record(activity: Activity, metrics: ReturnType<typeof createMetrics>, l
     case 'received':
       metrics.alerts.inc({ outcome: 'stored' }, activity.alerts);
       metrics.alerts.inc({ outcome: 'ignored' }, activity.ignored);
-      if (activity.alerts > 0) log.info({ ...fields, incidents: activity.incidents.slice(0, 20) }, 'Alerts stored');
+      break;
+    case 'alerts-truncated':
+      metrics.alerts.inc({ outcome: 'truncated' }, activity.alerts);
+      log.warn(fields, 'The sender left alerts out. Raise its max_alerts');
+      break;
+    case 'alert-set-aside':
+      log.error(fields, 'An alert could not be admitted, and is set aside in the inbox');
       break;
     case 'investigated':
       metrics.investigations.inc({ outcome: activity.status });

@@ -1,11 +1,14 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { messageOf } from '../domain/errors.ts';
-import type { Pipeline } from '../incidents/pipeline.ts';
-import { parseWebhook } from '../incidents/webhook-body.ts';
-import { decode } from '../sources/files/text.ts';
-import { type Access, senderOnly } from './auth.ts';
+import { count } from '../domain/text.ts';
+import type { Pipeline, Receipt } from '../incidents/pipeline.ts';
+import { parseWebhook, sizeOfWebhook } from '../incidents/webhook-body.ts';
+import { type Access, type BodyCheck, checkSender } from './auth.ts';
+import { parseJsonBody } from './json-body.ts';
+import { mostAlerts } from './limits.ts';
 import { Refusal } from './refusal.ts';
 import type { Telemetry } from './telemetry.ts';
+import { webhookSchemas } from './webhook-schemas.ts';
 
 export interface WebhookParts {
   access: Access;
@@ -13,37 +16,53 @@ export interface WebhookParts {
   telemetry: Telemetry;
 }
 
-function parseJson(body: Buffer | undefined): unknown {
-  // A file saved on Windows and sent with curl may start with a byte order mark, and may be UTF-16.
-  try {
-    return JSON.parse(decode(body ?? Buffer.alloc(0)));
-  } catch {
-    // The parser's own message quotes the body, which has not been redacted.
-    throw new Refusal(400, 'The body is not JSON. Send an Alertmanager webhook body.');
-  }
-}
+type Webhook = { Body: Buffer | undefined };
 
+/** Every alert of a storm passes here, so the hooks take callbacks and make no promises. */
 export async function webhookRoutes(
   app: FastifyInstance,
   { access, pipeline, telemetry }: WebhookParts,
 ): Promise<void> {
-  app.addHook('onRequest', senderOnly(access));
-  // Scripts send JSON under any Content-Type, or none.
-  app.addHook('onRequest', async (request) => {
+  const bodyChecks = new WeakMap<FastifyRequest, BodyCheck>();
+
+  app.addHook('onRequest', (request, _reply, done) => {
+    const check = checkSender(request.headers, access);
+    if (check) bodyChecks.set(request, check);
+    // Scripts send JSON under any Content-Type, or none.
     request.raw.headers['content-type'] = 'application/octet-stream';
+    done();
   });
   app.addContentTypeParser('application/octet-stream', { parseAs: 'buffer' }, (_request, body, done) =>
     done(null, body),
   );
-  app.addHook('onResponse', async (_request, reply) => telemetry.webhookAnswered(reply.statusCode));
+  app.addHook('onResponse', (_request, reply, done) => {
+    telemetry.webhookAnswered(reply.statusCode);
+    done();
+  });
+  // The schemas describe the bodies. parseWebhook checks them, here as for a file.
+  app.setValidatorCompiler(() => () => true);
 
-  app.post<{ Body: Buffer | undefined }>('/webhook/alertmanager', async (request, reply) => {
-    const alerts = parseWebhook(parseJson(request.body), Date.now());
-    const receipt = await pipeline.receive(alerts).catch((error: unknown) => {
+  async function take(request: FastifyRequest<Webhook>, reply: FastifyReply): Promise<Receipt> {
+    const bytes = request.body ?? Buffer.alloc(0);
+    bodyChecks.get(request)?.(bytes);
+    const body = parseJsonBody(bytes);
+    const { sent, truncated } = sizeOfWebhook(body);
+    if (sent > mostAlerts) {
+      throw new Refusal(413, `The body holds more than ${count(mostAlerts, 'alert')}. Send them in several requests.`);
+    }
+    const alerts = parseWebhook(body, Date.now());
+    try {
+      const receipt = await pipeline.receive(alerts);
+      if (truncated > 0) telemetry.observe({ type: 'alerts-truncated', alerts: truncated });
+      reply.code(202);
+      return receipt;
+    } catch (error) {
       telemetry.observe({ type: 'storage-failed', reason: messageOf(error) });
       // Alertmanager sends again only after a 5xx.
       throw new Refusal(503, 'The alerts could not be stored. Send them again.');
-    });
-    return reply.code(202).send(receipt);
-  });
+    }
+  }
+
+  app.post<Webhook>('/webhook/alertmanager', { schema: webhookSchemas.alertmanager }, take);
+  app.post<Webhook>('/webhook/grafana', { schema: webhookSchemas.grafana }, take);
 }

@@ -44,8 +44,9 @@ export function incidentsIn(db: Database): Incidents {
       return row && load(db, row);
     },
 
-    async list({ limit, cursor }) {
-      const newest = db.selectFrom('incidents').selectAll().orderBy('id', 'desc');
+    async list({ limit, cursor, state }) {
+      const all = db.selectFrom('incidents').selectAll().orderBy('id', 'desc');
+      const newest = state ? all.where('state', '=', state) : all;
       const rows = await (cursor ? newest.where('id', '<', cursor) : newest).limit(limit + 1).execute();
       const items: Incident[] = [];
       for (const row of rows.slice(0, limit)) items.push(await load(db, row));

@@ -1,11 +1,13 @@
 import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
+import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
 import type { Database } from './schema.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
 const migrations: readonly (readonly string[])[] = [
   [
+    inboxTable,
     ...incidentTables,
     `create table jobs (
       incident_id text not null primary key references incidents (id) on delete cascade,

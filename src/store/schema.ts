@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
@@ -43,6 +44,7 @@ interface JournalRow {
 
 export interface Tables extends IncidentTables {
   schema_version: { version: number };
+  inbox: InboxRow;
   jobs: JobRow;
   outbox: MessageRow;
   journal: JournalRow;

@@ -2,6 +2,7 @@ import { LookoutError, messageOf } from '../domain/errors.ts';
 import type { JournalStore } from '../domain/ports.ts';
 import type { Backlog, Store } from '../domain/work.ts';
 import { groupCommits } from './group-commit.ts';
+import { inboxIn } from './inbox.ts';
 import { incidentsIn } from './incidents.ts';
 import { journalIn } from './journal.ts';
 import { migrate } from './migrations.ts';
@@ -60,8 +61,9 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
   const commits = groupCommits(db);
   return {
     transact: (work) =>
-      commits.transact((tx) => work({ incidents: incidentsIn(tx), queue: queueIn(tx), outbox: outboxIn(tx) })),
+      commits.transact((tx) => work({ inbox: inboxIn(tx), incidents: incidentsIn(tx), queue: queueIn(tx), outbox: outboxIn(tx) })),
     incidents: incidentsIn(db),
+    inbox: inboxIn(db),
     journal: {
       add: (...entry) => commits.transact((tx) => journalIn(tx).add(...entry)),
       about: journalIn(db).about,

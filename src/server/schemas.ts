@@ -1,0 +1,77 @@
+// What the API answers, for the OpenAPI document. Fields may be added, so the objects are open.
+import { z } from 'zod';
+import { severities } from '../domain/report.ts';
+
+export function refusal(when: string) {
+  return z.object({ error: z.string().describe('One line.') }).describe(when);
+}
+
+const time = z.string().meta({ format: 'date-time' });
+const pairs = z.record(z.string(), z.string());
+
+export const incidentStates = ['open', 'resolved'] as const;
+
+const alert = z
+  .looseObject({
+    fingerprint: z.string(),
+    status: z.enum(['firing', 'resolved']),
+    labels: pairs,
+    annotations: pairs,
+    startsAt: time,
+    endsAt: time.optional(),
+    generatorURL: z.string().optional(),
+    values: z.record(z.string(), z.number().nullable()).optional(),
+  })
+  .meta({ id: 'Alert', description: 'Redacted.' });
+
+const object = z
+  .looseObject({ cluster: z.string(), namespace: z.string(), group: z.string(), kind: z.string(), name: z.string() })
+  .meta({ id: 'Object' });
+
+const finding = z
+  .looseObject({
+    fingerprint: z.string(),
+    severity: z.enum(severities),
+    cause: z.string(),
+    confidence: z.enum(['high', 'medium', 'low']),
+    object,
+    affected: z.array(object),
+    title: z.string(),
+    explanation: z.string(),
+    evidence: z.array(z.string()).describe("Ids in the report's evidence."),
+  })
+  .meta({ id: 'Finding' });
+
+const report = z
+  .looseObject({
+    schema: z.literal(1),
+    id: z.string(),
+    at: time,
+    revision: z.number(),
+    final: z.boolean(),
+    subject: z.string(),
+    alerts: z.array(alert),
+    summary: z.string(),
+    status: z.enum(['concluded', 'healthy', 'inconclusive', 'degraded']),
+    findings: z.array(finding).describe('The most likely root cause first.'),
+    evidence: z.array(
+      z.looseObject({ id: z.string(), source: z.string(), query: z.string(), at: time, excerpt: z.string() }),
+    ),
+    gaps: z.array(z.looseObject({ source: z.string(), reason: z.string() })),
+  })
+  .meta({ id: 'Report' });
+
+export const incident = z
+  .looseObject({
+    id: z.string(),
+    state: z.enum(incidentStates),
+    cluster: z.string(),
+    subject: z.string(),
+    openedAt: time,
+    updatedAt: time,
+    resolvedAt: time.nullable(),
+    alerts: z.array(alert),
+    investigations: z.number(),
+    report: report.nullable().describe('The latest one.'),
+  })
+  .meta({ id: 'Incident', description: 'An incident.' });
