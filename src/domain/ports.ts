@@ -83,7 +83,7 @@ export interface ClusterSource {
   logs(query: LogsQuery, onLine: (line: LogLine) => void, context: ReadContext): Promise<Read<{ cut?: string }>>;
   kinds(context: ReadContext): Promise<Read<Kind[]>>;
   /** Follows a kind in all namespaces until the signal aborts, and never rejects. Only a live cluster has it. */
-  watch?(kind: Kind, observer: Observer, signal: AbortSignal): Promise<void>;
+  watch?(kind: Kind, observer: Observer, signal: AbortSignal, onCall?: ReadContext['onCall']): Promise<void>;
   /** The services around the cluster. Without it, none is configured. */
   readonly signals?: SignalSource;
   /** Set while the latest request could not connect, timed out or was not authenticated. */

@@ -1,5 +1,6 @@
 import type { LogDigest } from './logs.ts';
 import type { Ref } from './objects.ts';
+import { type Unknown, unknown } from './reads.ts';
 import type { FieldChange } from './report.ts';
 
 /**
@@ -91,3 +92,8 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   'health-checks': 'health-checks',
   journal: 'journal',
 };
+
+export function notConfigured({ type }: SignalQuery): Unknown {
+  const name = signalSources[type].replace(/^./, (first) => first.toUpperCase());
+  return unknown('not-configured', `${name} is not configured.`);
+}

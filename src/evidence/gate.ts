@@ -7,7 +7,7 @@ import { type Answer, isSignal, type Query, queryKey } from '../domain/queries.t
 import { mapRead, type Read, unknown } from '../domain/reads.ts';
 import type { RecordedRead, Recording } from '../domain/recording.ts';
 import type { Request } from '../domain/request.ts';
-import { type SignalQuery, signalSources } from '../domain/signals.ts';
+import { notConfigured, type SignalQuery } from '../domain/signals.ts';
 import { createLogReducer } from './logs/reducer.ts';
 import { createRedactor, type Redactor } from './redact/redactor.ts';
 
@@ -121,10 +121,7 @@ export class Gate {
   }
 
   async #signal(query: SignalQuery): Promise<Read<unknown>> {
-    const name = signalSources[query.type].replace(/^./, (first) => first.toUpperCase());
-    return (
-      this.#source.signals?.(query, this.now, this.#context) ?? unknown('not-configured', `${name} is not configured.`)
-    );
+    return this.#source.signals?.(query, this.now, this.#context) ?? notConfigured(query);
   }
 
   async #logs(

@@ -37,14 +37,21 @@ function authorization({ token, basicAuth }: ServiceConfig): Record<string, stri
   return { authorization: `Basic ${Buffer.from(`${basicAuth.username}:${basicAuth.password()}`).toString('base64')}` };
 }
 
+/** The service's headers and credentials, as they are now. */
+export function configuredHeaders(config: ServiceConfig): Record<string, string> {
+  return {
+    ...Object.fromEntries(Object.entries(config.headers ?? {}).map(([name, value]) => [name, value()])),
+    ...authorization(config),
+  };
+}
+
 /** Names are not case-sensitive, and the last of a name wins. */
 function headersFor(config: ServiceConfig, request: HttpRequest): Record<string, string> {
   return {
     'user-agent': 'lookout',
     ...(request.json === undefined ? {} : { 'content-type': 'application/json' }),
     ...request.headers,
-    ...Object.fromEntries(Object.entries(config.headers ?? {}).map(([name, value]) => [name, value()])),
-    ...authorization(config),
+    ...configuredHeaders(config),
   };
 }
 

@@ -129,13 +129,28 @@ describe('a mistake', () => {
     ['notify:\n  - type: webhook', 'line 2: notify[0].url is required.'],
     ['notify:\n  - type: pigeon', 'line 2: notify[0].type must be one of: webhook.'],
     ['notify: {type: webhook}', 'line 1: notify must be a list.'],
-    ['deadlines: {source: 90s}', 'line 1: deadlines.source (90s) must be shorter than deadlines.engine (90s). Change one of them.'],
-    ['\ndeadlines: {investigation: 1m}', 'line 2: deadlines.engine (90s) must be shorter than deadlines.investigation (60s). Change one of them.'],
-    ['clusters:\n  - name: a\n    loki: {url: "http://loki.test", timeout: 5m}', 'line 3: clusters[0].loki.timeout (300s) must be shorter than deadlines.investigation (120s). Change one of them.'],
-    ['deadlines: {source: soon}', 'line 1: deadlines.source must be a duration with a unit, such as 500ms, 10s or 1m30s.'],
+    [
+      'deadlines: {source: 90s}',
+      'line 1: deadlines.source (90s) must be shorter than deadlines.engine (90s). Change one of them.',
+    ],
+    [
+      '\ndeadlines: {investigation: 1m}',
+      'line 2: deadlines.engine (90s) must be shorter than deadlines.investigation (60s). Change one of them.',
+    ],
+    [
+      'clusters:\n  - name: a\n    loki: {url: "http://loki.test", timeout: 5m}',
+      'line 3: clusters[0].loki.timeout (300s) must be shorter than deadlines.investigation (120s). Change one of them.',
+    ],
+    [
+      'deadlines: {source: soon}',
+      'line 1: deadlines.source must be a duration with a unit, such as 500ms, 10s or 1m30s.',
+    ],
     ['alerts: {ignore: [{}]}', 'line 1: alerts.ignore[0] has no labels, so it would ignore every alert.'],
     ['storage: {retention: 0d}', 'line 1: storage.retention must be longer than 0s.'],
-    ['server: {webhookTimestampHeader: X-At}', 'line 1: server.webhookTimestampHeader has no effect without server.webhookHmacSecret. Set that too.'],
+    [
+      'server: {webhookTimestampHeader: X-At}',
+      'line 1: server.webhookTimestampHeader has no effect without server.webhookHmacSecret. Set that too.',
+    ],
     ['just words', 'line 1: the file must be a mapping.'],
     [
       `${hook}    timeout: 10`,

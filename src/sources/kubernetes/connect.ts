@@ -55,9 +55,9 @@ export async function connectCluster(options: Options): Promise<ClusterSource> {
       settle(withKind(query, context, (kind) => listObjects(client, kind, query, keep, context))),
     logs: (query, onLine, context) => settle(streamLogs(client, query, onLine, context)),
     kinds: (context) => discovery.kinds(context),
-    watch(kind, observer, signal) {
+    watch(kind, observer, signal, onCall = () => {}) {
       watcher ??= new Client(reachable, { env, timeoutMs: watchTimeoutMs });
-      return watchKind(watcher, kind, observer, signal);
+      return watchKind(watcher, kind, observer, { signal, onCall });
     },
     outage: () => client.outage(),
     close() {

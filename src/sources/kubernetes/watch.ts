@@ -30,8 +30,8 @@ const forbiddenPauseMs = 300_000;
 const limits = { lineBytes: 8 * 2 ** 20, headBytes: Number.POSITIVE_INFINITY, tailBytes: 0 };
 
 /** Lists, then watches from there until the signal aborts. It lists again only when its place has expired (410). */
-export async function watchKind(client: Client, kind: Kind, observer: Observer, signal: AbortSignal): Promise<void> {
-  const context: ReadContext = { signal, onCall: () => {} };
+export async function watchKind(client: Client, kind: Kind, observer: Observer, context: ReadContext): Promise<void> {
+  const { signal } = context;
   const place: Place = {};
   let pauseMs = firstPauseMs;
   while (!signal.aborted) {
