@@ -15,15 +15,35 @@ export interface Job {
   attempt: number;
   /** How often the job had been enqueued when it was claimed. */
   requests: number;
+  /** Names the claim. Once another worker has taken the job over, nothing done under this one has any effect. */
+  lease: string;
+}
+
+/** The job was taken over or dropped. Thrown within a transaction, so that the report and its messages roll back. */
+export class LeaseLost extends Error {
+  constructor() {
+    super('The job was taken over by another worker, or dropped.');
+  }
 }
 
 /** Investigations to run, most severe first. An incident has at most one job, so its reports come in order. */
 export interface Queue {
-  /** Joins the incident's waiting job. If that is already running, it runs once more afterwards. */
-  enqueue(incidentId: string, severity: Severity, now: number): Promise<void>;
+  /**
+   * Joins the incident's waiting job, which keeps the higher severity and the earlier `notBefore`. If that is already
+   * running, it runs once more afterwards.
+   */
+  enqueue(incidentId: string, severity: Severity, now: number, notBefore?: number): Promise<void>;
+  /** Whether a job waits or runs. */
   has(incidentId: string): Promise<boolean>;
+  /** Removes the incident's job, as after a merge. Another worker that is running it loses its lease. */
+  drop(incidentId: string): Promise<void>;
   claim(claim: Claim): Promise<Job[]>;
+  /** False if the lease is lost. */
+  renew(job: Job, until: number): Promise<boolean>;
+  /** Throws `LeaseLost`. */
   complete(job: Job, now: number): Promise<void>;
+  /** Like `complete`, but the job is kept and counted until its incident is enqueued again or deleted. */
+  setAside(job: Job, reason: string, now: number): Promise<void>;
   retry(job: Job, at: number): Promise<void>;
   /** Gives the job back without counting the attempt. */
   release(job: Job, now: number): Promise<void>;
@@ -40,6 +60,7 @@ export interface Notification {
 export interface Message {
   /** The same in every attempt, so that a receiver can drop repeats. */
   id: string;
+  channel: string;
   attempt: number;
   createdAt: number;
   notification: Notification;
@@ -48,11 +69,17 @@ export interface Message {
 /** Messages not yet delivered. Those of one incident reach a channel in the order they were added. */
 export interface Outbox {
   add(channels: readonly string[], notification: Notification, now: number): Promise<void>;
+  /** Offers nothing while the channel is paused, and one message now and then while it keeps failing. */
   claim(channel: string, claim: Claim): Promise<Message[]>;
+  /** False if the lease is lost. */
+  renew(message: Message, until: number): Promise<boolean>;
   complete(message: Message): Promise<void>;
-  retry(message: Message, at: number): Promise<void>;
+  /** `pauseUntil` holds back the whole channel. */
+  retry(message: Message, at: number, pauseUntil?: number): Promise<void>;
   /** Keeps the message, but never offers it again. */
   setAside(message: Message, reason: string): Promise<void>;
+  /** Sets aside a batch of the messages for other channels that were due `before`, and returns how many. */
+  abandon(batch: { except: readonly string[]; before: number; limit: number }): Promise<number>;
 }
 
 export interface Transaction {
@@ -65,19 +92,27 @@ export interface Transaction {
 export interface Backlog {
   jobs: number;
   messages: number;
+  /** Messages that were given up on. */
   setAside: number;
+  jobsSetAside: number;
+  /** The age of the oldest of `jobs`, or 0. */
+  oldestJobMs: number;
+  oldestMessageMs: number;
 }
 
 export interface Store {
   /**
-   * Resolves once everything that `work` wrote is durable; if it rejects, nothing was written. Callers may share a
-   * commit, and `work` may be run again, so it must have no effect outside the transaction.
+   * Resolves once everything that `work` wrote is durable. If it rejects, nothing was written, or all of it if the
+   * connection broke during the commit. Transactions behave as if they ran one at a time, across replicas too. Callers
+   * may share a commit, and `work` may be run again, so it must have no effect outside the transaction.
    */
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
   inbox: Pick<Inbox, 'backlog'>;
-  backlog(): Promise<Backlog>;
-  /** Offers at once the work that an earlier process had claimed. Call it before any worker starts. */
+  backlog(now?: number): Promise<Backlog>;
+  /** Deletes a batch of the incidents resolved and the messages set aside `before`, and returns how many. */
+  prune(before: number, limit: number): Promise<number>;
+  /** Offers at once the work that an earlier process had claimed, unless replicas share the database. Call it first. */
   recover(now: number): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Claim, LeaseLost, type Store, type Transaction } from '../domain/work.ts';
 
 export interface Worker {
   /** Looks for work now, without waiting for the next poll. The first call starts the worker. */
@@ -9,13 +10,19 @@ export interface Worker {
 
 interface WorkerOptions<T> {
   concurrency: number;
-  claim(limit: number): Promise<T[]>;
+  claim(claim: Claim): Promise<T[]>;
+  /** Extends the leases, and says of each whether it is still held. */
+  renew(items: T[], until: number): Promise<boolean[]>;
+  /** `stopping` is aborted at shutdown, and when the lease is lost. */
   run(item: T, stopping: AbortSignal): Promise<void>;
   onError(error: unknown): void;
 }
 
 /** Only retries and expired leases wait for a poll. New work wakes its worker. */
 const pollMs = 500;
+/** How long a dead worker's work lies idle. A live worker renews its leases several times within it. */
+const leaseMs = 10_000;
+const renewEveryMs = 2000;
 
 /** 1 s after the first attempt, doubling up to a minute. */
 export function backoffMs(attempt: number): number {
@@ -28,41 +35,87 @@ export async function insist(write: () => Promise<void>, stopping: AbortSignal):
     try {
       return await write();
     } catch (error) {
-      if (stopping.aborted || waited >= 60_000) throw error;
+      if (error instanceof LeaseLost || stopping.aborted || waited >= 60_000) throw error;
       await sleep(pollMs);
     }
   }
 }
 
-export function createWorker<T>({ concurrency, claim, run, onError }: WorkerOptions<T>): Worker {
-  const running = new Map<AbortController, Promise<void>>();
+/** `renew` for a worker, from the renewal of one item within a transaction. */
+export function renewEach<T>(
+  store: Store,
+  renew: (transaction: Transaction, item: T, until: number) => Promise<boolean>,
+): WorkerOptions<T>['renew'] {
+  return (items, until) =>
+    store.transact(async (transaction) => {
+      const held: boolean[] = [];
+      for (const item of items) held.push(await renew(transaction, item, until));
+      return held;
+    });
+}
+
+export function createWorker<T>({ concurrency, claim, renew, run, onError }: WorkerOptions<T>): Worker {
+  const running = new Map<T, { controller: AbortController; ended: Promise<void>; renewedAt: number }>();
   let claiming: Promise<void> | undefined;
+  let renewing: Promise<void> | undefined;
   let wokenAgain = false;
   let stopped = false;
   let poll: NodeJS.Timeout | undefined;
 
-  function start(item: T): void {
+  function start(item: T, renewedAt: number): void {
     const controller = new AbortController();
-    const task = run(item, controller.signal).catch(onError);
-    running.set(
-      controller,
-      task.finally(() => {
-        running.delete(controller);
+    const ended = run(item, controller.signal)
+      .catch((error: unknown) => (error instanceof LeaseLost ? undefined : onError(error)))
+      .finally(() => {
+        running.delete(item);
         wake();
-      }),
-    );
+      });
+    running.set(item, { controller, ended, renewedAt });
+  }
+
+  async function renewOld(): Promise<void> {
+    const now = Date.now();
+    const old = [...running].filter(([, { renewedAt }]) => now - renewedAt >= renewEveryMs);
+    if (old.length === 0) return;
+    const items = old.map(([item]) => item);
+    const held = await renew(items, now + leaseMs);
+    for (const [index, [, task]] of old.entries()) {
+      task.renewedAt = now;
+      if (!held[index]) task.controller.abort();
+    }
+  }
+
+  function keepLeases(): Promise<void> {
+    renewing ??= renewOld()
+      .catch(onError)
+      .finally(() => {
+        renewing = undefined;
+      });
+    return renewing;
   }
 
   async function fill(): Promise<void> {
-    for (const item of await claim(concurrency - running.size)) start(item);
+    // After a stall or an outage, claiming first would take this worker's own work from it.
+    await keepLeases();
+    const now = Date.now();
+    for (const item of await claim({ limit: concurrency - running.size, now, until: now + leaseMs })) start(item, now);
+  }
+
+  function tick(): void {
+    void keepLeases();
+    wake();
   }
 
   function wake(): void {
     if (stopped || running.size >= concurrency) return;
-    poll ??= setInterval(wake, pollMs);
+    poll ??= setInterval(tick, pollMs);
     wokenAgain = claiming !== undefined;
     claiming ??= fill()
-      .catch(onError)
+      .catch((error: unknown) => {
+        // The next poll tries again.
+        wokenAgain = false;
+        onError(error);
+      })
       .finally(() => {
         claiming = undefined;
         if (wokenAgain) wake();
@@ -71,13 +124,14 @@ export function createWorker<T>({ concurrency, claim, run, onError }: WorkerOpti
 
   async function stop(graceMs: number): Promise<void> {
     stopped = true;
-    clearInterval(poll);
     await claiming;
     const deadline = setTimeout(() => {
-      for (const controller of running.keys()) controller.abort();
+      for (const { controller } of running.values()) controller.abort();
     }, graceMs);
-    await Promise.all(running.values());
+    await Promise.all([...running.values()].map(({ ended }) => ended));
     clearTimeout(deadline);
+    clearInterval(poll);
+    await renewing;
   }
 
   return { wake, stop };

@@ -1,4 +1,5 @@
 import type { Database } from './schema.ts';
+import { DatabaseUnavailable } from './unavailable.ts';
 
 type Work<T> = (transaction: Database) => Promise<T>;
 
@@ -22,19 +23,27 @@ export function groupCommits(db: Database): Committer {
   let draining: Promise<void> | undefined;
 
   async function commit(group: Waiting[]): Promise<void> {
-    let began = false;
+    let working: Waiting | undefined;
     try {
       const confirmations = await db.transaction().execute(async (transaction) => {
-        began = true;
         const done: (() => void)[] = [];
-        for (const { run } of group) done.push(await run(transaction));
+        for (working of group) done.push(await working.run(transaction));
+        working = undefined;
         return done;
       });
       for (const confirm of confirmations) confirm();
     } catch (error) {
-      // One caller's failure must not fail the others.
-      if (began && group.length > 1) for (const member of group) await commit([member]);
-      else for (const member of group) member.reject(error);
+      if (working && !(error instanceof DatabaseUnavailable)) {
+        // One caller's failure must not fail the others. Splitting there runs none of them more than twice.
+        const at = group.indexOf(working);
+        if (at > 0) await commit(group.slice(0, at));
+        working.reject(error);
+        waiting.unshift(...group.slice(at + 1));
+        return;
+      }
+      // Those who queued behind a hung server would each wait as long again.
+      const behind = error instanceof DatabaseUnavailable ? waiting.splice(0) : [];
+      for (const member of [...group, ...behind]) member.reject(error);
     }
   }
 

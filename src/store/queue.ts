@@ -1,59 +1,101 @@
-import { sql } from 'kysely';
-import { severities } from '../domain/report.ts';
-import type { Job, Queue } from '../domain/work.ts';
-import type { Database } from './schema.ts';
+import { randomUUID } from 'node:crypto';
+import { type Severity, severities } from '../domain/report.ts';
+import { type Claim, type Job, LeaseLost, type Queue } from '../domain/work.ts';
 
-/** The queue as one table. Claims are safe because the embedded database has one writer at a time. */
-export function queueIn(db: Database): Queue {
-  async function putBack(job: Job, values: { due_at: number; attempts: number }): Promise<void> {
-    await db
-      .updateTable('jobs')
-      .set({ state: 'waiting', ...values })
-      .where('incident_id', '=', job.incidentId)
-      .execute();
+export interface StoredJob {
+  state: 'waiting' | 'claimed' | 'set-aside';
+  /** Lowest first. */
+  priority: number;
+  requests: number;
+  attempts: number;
+  /** Names the claim. Null unless claimed. */
+  lease: string | null;
+  createdAt: number;
+  /** When it may next be claimed. For a claimed job, the end of the lease. */
+  dueAt: number;
+  /** Why it was set aside. */
+  reason: string | null;
+}
+
+export interface JobCounts {
+  live: number;
+  setAside: number;
+  /** When the oldest live job was created. */
+  oldest: number | null;
+}
+
+/** Where a database keeps its jobs. Transactions run one at a time, so a job that was read may be written back. */
+export interface Jobs {
+  get(incidentId: string): Promise<StoredJob | undefined>;
+  insert(incidentId: string, job: StoredJob): Promise<void>;
+  update(incidentId: string, job: StoredJob): Promise<void>;
+  delete(incidentId: string): Promise<void>;
+  /** Puts the jobs whose lease has ended back in their old place, and then claims. */
+  claim(claim: Claim, lease: string): Promise<Job[]>;
+  count(): Promise<JobCounts>;
+}
+
+function fresh(priority: number, now: number, dueAt = now): StoredJob {
+  return { state: 'waiting', priority, requests: 1, attempts: 0, lease: null, createdAt: now, dueAt, reason: null };
+}
+
+/** The queue's rules, the same on both databases. Make one for each transaction. */
+export function queueOver(jobs: Jobs): Queue {
+  /** The leases of the jobs that this transaction dropped. A worker may drop its own job and then complete it. */
+  const dropped = new Map<string, string | null>();
+
+  async function held({ incidentId, lease }: Job): Promise<StoredJob | undefined> {
+    const stored = await jobs.get(incidentId);
+    return stored?.lease === lease ? stored : undefined;
+  }
+
+  async function putBack(job: Job, dueAt: number, attempts: number): Promise<void> {
+    const stored = await held(job);
+    if (stored) await jobs.update(job.incidentId, { ...stored, state: 'waiting', lease: null, dueAt, attempts });
+  }
+
+  async function finish(job: Job, now: number, reason?: string): Promise<void> {
+    const { incidentId } = job;
+    if (dropped.get(incidentId) === job.lease) return;
+    const stored = await held(job);
+    if (!stored) throw new LeaseLost();
+    if (stored.requests !== job.requests) return jobs.update(incidentId, fresh(stored.priority, now));
+    if (reason === undefined) return jobs.delete(incidentId);
+    return jobs.update(incidentId, { ...stored, state: 'set-aside', lease: null, reason });
+  }
+
+  async function enqueue(incidentId: string, severity: Severity, now: number, notBefore = now): Promise<void> {
+    const wanted = fresh(severities.indexOf(severity), now, notBefore);
+    const stored = await jobs.get(incidentId);
+    if (!stored) return jobs.insert(incidentId, wanted);
+    if (stored.state === 'set-aside') return jobs.update(incidentId, wanted);
+    const untried = stored.state === 'waiting' && stored.attempts === 0;
+    return jobs.update(incidentId, {
+      ...stored,
+      requests: stored.requests + 1,
+      priority: Math.min(stored.priority, wanted.priority),
+      dueAt: untried ? Math.min(stored.dueAt, notBefore) : stored.dueAt,
+    });
   }
 
   return {
-    async enqueue(incidentId, severity, now) {
-      const priority = severities.indexOf(severity);
-      const fresh = { state: 'waiting', requests: 1, attempts: 0, created_at: now, due_at: now } as const;
-      await db
-        .insertInto('jobs')
-        .values({ incident_id: incidentId, priority, ...fresh })
-        .onConflict((conflict) =>
-          conflict.column('incident_id').doUpdateSet({
-            requests: sql`jobs.requests + 1`,
-            priority: sql`case when excluded.priority < jobs.priority then excluded.priority else jobs.priority end`,
-          }),
-        )
-        .execute();
+    enqueue,
+    has: async (incidentId) => ((await jobs.get(incidentId))?.state ?? 'set-aside') !== 'set-aside',
+    async drop(incidentId) {
+      const stored = await jobs.get(incidentId);
+      if (!stored) return;
+      dropped.set(incidentId, stored.lease);
+      await jobs.delete(incidentId);
     },
-
-    async has(incidentId) {
-      const job = await db.selectFrom('jobs').select('state').where('incident_id', '=', incidentId).executeTakeFirst();
-      return job !== undefined;
+    claim: (claim) => jobs.claim(claim, randomUUID()),
+    async renew(job, until) {
+      const stored = await held(job);
+      if (stored) await jobs.update(job.incidentId, { ...stored, dueAt: until });
+      return stored !== undefined;
     },
-
-    async claim({ limit, now, until }) {
-      const due = db.selectFrom('jobs').select('incident_id').where('due_at', '<=', now);
-      return db
-        .updateTable('jobs')
-        .set((row) => ({ state: 'claimed', due_at: until, attempts: row('attempts', '+', 1) }))
-        .where('incident_id', 'in', due.orderBy('priority').orderBy('created_at').limit(limit))
-        .returning(['incident_id as incidentId', 'attempts as attempt', 'requests'])
-        .execute();
-    },
-
-    async complete(job, now) {
-      const { numDeletedRows } = await db
-        .deleteFrom('jobs')
-        .where('incident_id', '=', job.incidentId)
-        .where('requests', '=', job.requests)
-        .executeTakeFirstOrThrow();
-      if (numDeletedRows === 0n) await putBack(job, { due_at: now, attempts: 0 });
-    },
-
-    retry: (job, at) => putBack(job, { due_at: at, attempts: job.attempt }),
-    release: (job, now) => putBack(job, { due_at: now, attempts: job.attempt - 1 }),
+    complete: (job, now) => finish(job, now),
+    setAside: (job, reason, now) => finish(job, now, reason),
+    retry: (job, at) => putBack(job, at, job.attempt),
+    release: (job, now) => putBack(job, now, job.attempt - 1),
   };
 }

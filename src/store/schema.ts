@@ -5,11 +5,13 @@ import type { IncidentTables } from './incident-tables.ts';
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
 // epoch, and a `body` is JSON.
 
-interface JobRow {
+export interface JobRow {
   incident_id: string;
   /** Lowest first. */
   priority: number;
-  state: 'waiting' | 'claimed';
+  state: 'waiting' | 'claimed' | 'set-aside';
+  lease: string | null;
+  reason: string | null;
   requests: number;
   attempts: number;
   created_at: number;
@@ -23,13 +25,23 @@ interface MessageRow {
   incident_id: string;
   /** Orders the messages of one incident and channel. */
   position: number;
-  state: 'waiting' | 'claimed' | 'set-aside';
+  /** `blocked` while an earlier message of its incident is on its way to the channel. */
+  state: 'blocked' | 'waiting' | 'claimed' | 'set-aside';
   attempts: number;
   created_at: number;
-  /** Null once set aside. */
-  due_at: number | null;
+  due_at: number;
   reason: string | null;
   body: string;
+}
+
+export interface ChannelRow {
+  name: string;
+  /** Since the last message that it took or refused. */
+  failures: number;
+  /** When it may next be tried while it is down. */
+  probe_at: number;
+  /** The end of what Retry-After asked for. */
+  paused_until: number;
 }
 
 interface JournalRow {
@@ -37,6 +49,9 @@ interface JournalRow {
   /** The cluster and the object. */
   object_key: string;
   created_at: number;
+  written_at: number;
+  /** The processes that saw the change, separated by spaces. */
+  seen_by: string;
   /** Orders the entries of one object. */
   position: number;
   body: string;
@@ -47,6 +62,7 @@ export interface Tables extends IncidentTables {
   inbox: InboxRow;
   jobs: JobRow;
   outbox: MessageRow;
+  channels: ChannelRow;
   journal: JournalRow;
 }
 

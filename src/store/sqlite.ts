@@ -1,19 +1,13 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, realpathSync } from 'node:fs';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import Libsql from 'libsql';
+import { LookoutError } from '../domain/errors.ts';
+import { bindable } from './bindable.ts';
 import type { Database } from './schema.ts';
 
 // libsql is synchronous, so the wait for another process's lock stalls the whole server and has to be short.
 const pragmas = ['busy_timeout = 100', 'journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON'];
 const cachedStatements = 200;
-
-/** libsql aborts the process on a value that it cannot bind, such as a boolean, and cuts text at a NUL. */
-function bindable(value: unknown): string | number | null {
-  if (typeof value === 'string') return value.replaceAll('\0', '\ufffd');
-  if (typeof value === 'boolean') return Number(value);
-  if (value === null || (typeof value === 'number' && Number.isFinite(value))) return value;
-  throw new TypeError(`Cannot store this ${typeof value} value.`);
-}
 
 function prepared(connection: Libsql.Database, text: string): SqliteStatement {
   const statement = connection.prepare(text);
@@ -64,9 +58,34 @@ function forKysely(connection: Libsql.Database): SqliteDatabase {
   };
 }
 
+function create(path: string): void {
+  closeSync(openSync(path, 'a', 0o600));
+}
+
+/**
+ * Keeps a second Lookout off the database until the returned function is called or the process ends, however it ends.
+ * The lock is on a file of its own, so that a backup can still read the database.
+ */
+export function lockSqlite(path: string): () => void {
+  if (path === ':memory:') return () => undefined;
+  create(path);
+  const lock = new Libsql(`${realpathSync(path)}-lock`);
+  try {
+    lock.exec('pragma busy_timeout = 500; pragma journal_mode = off; begin exclusive');
+  } catch (cause) {
+    lock.close();
+    if ((cause as NodeJS.ErrnoException).code !== 'SQLITE_BUSY') throw cause;
+    throw new LookoutError('input', {
+      message: `Another Lookout is using the database ${path}.`,
+      hint: 'Stop it first, or give storage.url a PostgreSQL database to run several replicas.',
+    });
+  }
+  return () => void (lock.open && lock.close());
+}
+
 /** Opens the file, or creates it readable by its owner alone. Each commit is synced to disk. */
 export function openSqlite(path: string): Database {
-  if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
+  if (path !== ':memory:') create(path);
   const connection = new Libsql(path);
   for (const pragma of pragmas) connection.exec(`pragma ${pragma}`);
   return new Kysely({ dialect: new SqliteDialect({ database: forKysely(connection) }) });

@@ -1,16 +1,16 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { sql } from 'kysely';
 import Libsql from 'libsql';
 import { describe, expect, it } from 'vitest';
 import { groupCommits } from './group-commit.ts';
 import { openSqlite } from './sqlite.ts';
 import { openStore } from './store.ts';
+import { lease, open, storeContract } from './testing/contract.ts';
 import { temporaryFolder, temporaryStore } from './testing/temporary.ts';
 
-const open = (store, key, now = 1000) =>
-  store.transact(({ incidents }) => incidents.open({ key, cluster: 'prod', subject: key }, now));
-const lease = (now, limit = 10) => ({ limit, now, until: now + 100 });
+storeContract(async () => (await temporaryStore()).store);
 
 describe('opening', () => {
   it('syncs each commit, in a file that only its owner reads', async () => {
@@ -32,6 +32,18 @@ describe('opening', () => {
     await second.close();
     new Libsql(path).exec('update schema_version set version = 99');
     await expect(openStore(`sqlite:${path}`)).rejects.toThrow(/newer Lookout \(schema 99; this one knows 1\)/);
+  });
+
+  it('refuses a second Lookout, under another name for the file too', async () => {
+    const { path } = await temporaryStore();
+    symlinkSync(path, `${path}.link`);
+    await expect(openStore(`sqlite:${path}.link`)).rejects.toThrow('Another Lookout is using the database');
+  });
+
+  it.each(['12/ab', 'ab#cd', 'ab?cd'])('does not repeat a password such as %s that breaks the URL', async (word) => {
+    const error = await openStore(`postgres://me:${word}@127.0.0.1:1/db`).catch((thrown) => thrown);
+    expect(error.message).toMatch(/^storage.url is not a valid PostgreSQL URL/);
+    expect(inspect(error)).not.toContain(word);
   });
 
   it.each([
@@ -59,17 +71,6 @@ describe('transactions', () => {
     expect(new Set(used).size).toBe(1);
   });
 
-  it('roll back the one that fails and keep the others', async () => {
-    const { store } = await temporaryStore();
-    const failing = store.transact(async ({ incidents }) => {
-      await incidents.open({ key: 'b', cluster: '', subject: 'b' }, 1000);
-      throw new Error('no');
-    });
-    const results = await Promise.allSettled([open(store, 'a'), failing, open(store, 'c')]);
-    expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
-    expect((await store.incidents.list({ limit: 9 })).items.map(({ subject }) => subject)).toEqual(['c', 'a']);
-  });
-
   it('name a full disk, and work again once there is room', async () => {
     const db = openSqlite(join(temporaryFolder(), 'a.db'));
     const { transact } = groupCommits(db);
@@ -83,61 +84,28 @@ describe('transactions', () => {
   });
 });
 
-describe('the queue', () => {
-  it('offers the most severe job first, then the oldest', async () => {
-    const { store } = await temporaryStore();
-    const [a, b, c] = await Promise.all(['a', 'b', 'c'].map((key) => open(store, key)));
-    await store.transact(async ({ queue }) => {
-      for (const [at, id] of [a, b, c].entries()) await queue.enqueue(id, 'warning', at);
-      await queue.enqueue(c, 'critical', 5);
-    });
-    const order = [];
-    for (const _ of [1, 2, 3, 4]) order.push(...(await store.transact(({ queue }) => queue.claim(lease(10, 1)))));
-    expect(order.map(({ incidentId }) => incidentId)).toEqual([c, a, b]);
+it("offers an earlier process's work at once after a restart", async () => {
+  const { store } = await temporaryStore();
+  const id = await open(store, 'a');
+  const claim = (now) =>
+    store.transact(async ({ queue, outbox }) => [await queue.claim(lease(now)), await outbox.claim('x', lease(now))]);
+  await store.transact(async ({ queue, outbox }) => {
+    await queue.enqueue(id, 'info', 0);
+    await outbox.add(['x'], { event: 'report', incident: { id } }, 0);
   });
-
-  it('runs a job once more when it is enqueued while running', async () => {
-    const { store } = await temporaryStore();
-    const id = await open(store, 'a');
-    await store.transact(async ({ queue }) => {
-      await queue.enqueue(id, 'info', 0);
-      const [first] = await queue.claim(lease(0));
-      await queue.enqueue(id, 'info', 1);
-      expect(await queue.claim(lease(2))).toEqual([]);
-      await queue.complete(first, 3);
-      const [second] = await queue.claim(lease(3));
-      expect(second.attempt).toBe(1);
-      await queue.complete(second, 4);
-      expect(await queue.has(id)).toBe(false);
-    });
-  });
-
-  it('offers a job again when its lease ends, or at once after a restart', async () => {
-    const { store } = await temporaryStore();
-    const id = await open(store, 'a');
-    const attempts = async (now) =>
-      (await store.transact(({ queue }) => queue.claim(lease(now)))).map((job) => job.attempt);
-    await store.transact(({ queue }) => queue.enqueue(id, 'info', 0));
-    expect([await attempts(0), await attempts(99), await attempts(100)]).toEqual([[1], [], [2]]);
-    await store.recover(101);
-    expect(await attempts(101)).toEqual([3]);
-  });
+  await claim(0);
+  await store.recover(1);
+  expect(await claim(1)).toMatchObject([[{ attempt: 2 }], [{ attempt: 2 }]]);
 });
 
-it("keeps an incident's messages in order, for each channel apart", async () => {
-  const { store } = await temporaryStore();
-  const incident = { id: await open(store, 'a') };
-  const events = (messages) => messages.map(({ notification }) => notification.event);
-  await store.transact(async ({ outbox }) => {
-    for (const event of ['report', 'resolved']) await outbox.add(['x', 'y'], { event, incident }, 0);
-    const [first, ...others] = await outbox.claim('x', lease(0));
-    expect(events([first, ...others])).toEqual(['report']);
-    await outbox.retry(first, 50);
-    expect(await outbox.claim('x', lease(49))).toEqual([]);
-    expect(await outbox.claim('x', lease(50))).toMatchObject([{ id: first.id, attempt: 2 }]);
-    await outbox.setAside(first, 'refused');
-    expect(events(await outbox.claim('x', lease(500)))).toEqual(['resolved']);
-    expect(events(await outbox.claim('y', lease(500)))).toEqual(['report']);
-  });
-  expect(await store.backlog()).toEqual({ jobs: 0, messages: 3, setAside: 1 });
+it('reuses the space of what it pruned', async () => {
+  const { store, path } = await temporaryStore();
+  const pages = [];
+  for (const round of [1, 2, 3]) {
+    const ids = await Promise.all(Array.from({ length: 50 }, (_, n) => open(store, `${round}-${n}`.repeat(500))));
+    await Promise.all(ids.map((id) => store.transact(({ incidents }) => incidents.resolve(id, 2000))));
+    expect(await store.prune(3000, 100)).toBe(50);
+    pages.push(new Libsql(path).prepare('pragma page_count').get().page_count);
+  }
+  expect(pages[2]).toBeLessThan(pages[0] * 1.1);
 });

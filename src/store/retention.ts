@@ -1,0 +1,31 @@
+import type { Queue } from '../domain/work.ts';
+import type { Database } from './schema.ts';
+
+/** Deletes up to `limit` old set-aside messages and as many old incidents, and returns how many went. */
+export async function prune(db: Database, queue: Queue, before: number, limit: number): Promise<number> {
+  const refused = db
+    .selectFrom('outbox')
+    .select('id')
+    .where('state', '=', 'set-aside')
+    .where('created_at', '<', before);
+  const messages = await db.deleteFrom('outbox').where('id', 'in', refused.limit(limit)).executeTakeFirstOrThrow();
+  const old = await db
+    .selectFrom('incidents')
+    .select('id')
+    .where('state', '=', 'resolved')
+    .where('resolved_at', '<', before)
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom('outbox').select('outbox.id').whereRef('outbox.incident_id', '=', 'incidents.id'))),
+    )
+    .orderBy('resolved_at')
+    .limit(limit)
+    .execute();
+  const ids: string[] = [];
+  for (const { id } of old) {
+    if (await queue.has(id)) continue;
+    await queue.drop(id);
+    ids.push(id);
+  }
+  if (ids.length > 0) await db.deleteFrom('incidents').where('id', 'in', ids).execute();
+  return Number(messages.numDeletedRows) + ids.length;
+}
