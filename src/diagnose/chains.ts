@@ -1,7 +1,8 @@
 import { refKey } from '../domain/objects.ts';
 import { compareText } from '../domain/text.ts';
-import { examine, faultKey } from './examine.ts';
+import { examine } from './examine.ts';
 import type { Fault, Lead } from './fault.ts';
+import { faultKey } from './fault.ts';
 import type { World } from './world.ts';
 
 /** A way from a symptom to its root cause. A fault that is its own root has no steps. */

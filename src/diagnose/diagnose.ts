@@ -6,10 +6,12 @@ import { alertAnalyzers } from './analyzers/registry.ts';
 import { type Chain, chainsFrom } from './chains.ts';
 import { findChange } from './changes/find.ts';
 import { groupBy, maxBy, uniqueBy } from './collections.ts';
-import { examine, faultKey, guarded } from './examine.ts';
+import { examine } from './examine.ts';
 import type { Blame, Fault } from './fault.ts';
+import { faultKey } from './fault.ts';
 import { dependentsOf } from './graph/dependents.ts';
 import { isReady, isWorkload } from './graph/workloads.ts';
+import { guarded } from './guarded.ts';
 import type { World } from './world.ts';
 
 /** One root cause, with all that follows from it. */

@@ -1,21 +1,15 @@
-import { messageOf } from '../domain/errors.ts';
 import { findBuiltIn, refTo } from '../domain/kinds.ts';
-import { describeRef, type Pod, type Ref, refKey } from '../domain/objects.ts';
-import { unknown } from '../domain/reads.ts';
+import { type Pod, type Ref, refKey } from '../domain/objects.ts';
 import { severities } from '../domain/report.ts';
 import { customAnalyzers, objectAnalyzers, podAnalyzers, refiners, workloadAnalyzers } from './analyzers/registry.ts';
 import { compact, groupBy } from './collections.ts';
-import type { Fault } from './fault.ts';
+import { type Fault, faultKey } from './fault.ts';
 import { configReferences } from './graph/config-references.ts';
 import { isWorkload, type Workload, workloadAt } from './graph/workloads.ts';
+import { guarded } from './guarded.ts';
 import { troubledSample } from './sample.ts';
 import { earliest } from './time.ts';
 import type { World } from './world.ts';
-
-/** Equal for the same fault, however it was reached and whichever pod showed it. */
-export function faultKey({ cause, object, part }: Fault): string {
-  return `${refKey(object)} ${cause} ${part ?? ''}`;
-}
 
 /** Everything that is wrong with one object, before any lead is followed. */
 export function examine(world: World, ref: Ref): Fault[] {
@@ -52,16 +46,6 @@ function refine(world: World, fault: Fault): Fault {
     (current, refiner) => guarded(world, fault.object, () => [refiner(current, world)])[0] ?? current,
     fault,
   );
-}
-
-/** A malformed object costs one analyzer's answer, and shows as a gap. */
-export function guarded<T>(world: World, ref: Ref, analyze: () => T[]): T[] {
-  try {
-    return analyze();
-  } catch (error) {
-    world.doubt(unknown('failed', `${describeRef(ref)} could not be fully examined: ${messageOf(error)}`));
-    return [];
-  }
 }
 
 /** Twenty pods with one fault are one fault, told by the pod that shows it best. */

@@ -1,5 +1,5 @@
 import type { Alert } from '../domain/alerts.ts';
-import type { KubeObject, Pod, Ref } from '../domain/objects.ts';
+import { type KubeObject, type Pod, type Ref, refKey } from '../domain/objects.ts';
 import type { Confidence, FieldChange, Remedy, Severity } from '../domain/report.ts';
 import type { Citation } from '../evidence/book.ts';
 import type { Workload } from './graph/workloads.ts';
@@ -41,6 +41,11 @@ export interface Fault {
   /** The change behind it, when the analyzer has found that itself. */
   change?: Blame;
   ruledOut?: string[];
+}
+
+/** Equal for the same fault, however it was reached and whichever pod showed it. */
+export function faultKey({ cause, object, part }: Fault): string {
+  return `${refKey(object)} ${cause} ${part ?? ''}`;
 }
 
 export interface Site {

@@ -7,7 +7,7 @@ test.for([
   ['aip', 'api'],
   ['settings-v2', 'settings'],
   ['orders-database', 'orders-db'],
-  ['orders-web', undefined],
+  ['orders-frontend', undefined],
   ['postgres', undefined],
   ['web', undefined],
 ])('%s is taken for %s', ([wanted, meant]) => {

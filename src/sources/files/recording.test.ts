@@ -34,7 +34,7 @@ const recording = {
 
 test.each([
   [listQuery('Pod', 'shop', api), ['a']],
-  [listQuery('Pod', ''), 'left-out'],
+  [listQuery('Pod', ''), ['a', 'b']],
   [getQuery('Pod', 'shop', 'a'), 'a'],
   [getQuery('Pod', 'shop', 'b'), 'failed'],
   [getQuery('Pod', 'shop', 'z'), 'absent'],

@@ -1,8 +1,9 @@
 import type { Rule } from '../../../domain/signals.ts';
 import { compareText, count, listOf } from '../../../domain/text.ts';
 import { groupBy, uniqueBy } from '../../collections.ts';
-import { faultKey, guarded } from '../../examine.ts';
 import type { Fault } from '../../fault.ts';
+import { faultKey } from '../../fault.ts';
+import { guarded } from '../../guarded.ts';
 import { parsePromql } from '../../promql/parse.ts';
 import { selectorsOf } from '../../promql/selectors.ts';
 import type { World } from '../../world.ts';

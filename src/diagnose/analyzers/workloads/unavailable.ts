@@ -27,13 +27,11 @@ export function unavailable(workload: Workload, world: World, found: readonly Fa
     ? stuck !== undefined
     : Boolean(asKind(workload, 'Deployment')?.status?.unavailableReplicas);
   const short = surge || (!workload.batch && (ready < desired || stalled));
+  // A note on a pod that is not ready says why it may take a while, until the rollout's own deadline passes.
+  const explains = ({ severity, site }: Fault): boolean =>
+    severity !== 'info' || (!stalled && site !== undefined && !isReady(site.pod));
   const hasStatus = Object.keys((object ?? stuck)?.status ?? {}).length > 0;
-  if (
-    !short ||
-    !hasStatus ||
-    found.some(({ severity, cause }) => severity !== 'info' || (cause === 'starting' && !stalled))
-  )
-    return [];
+  if (!short || !hasStatus || found.some(explains)) return [];
   const condition = stalled ? progress : (conditionOf(object, 'Available') ?? conditionOf(stuck, 'Ready'));
   const age = ageOf(
     stuck?.metadata?.creationTimestamp ?? condition?.lastTransitionTime ?? object?.metadata?.creationTimestamp,
