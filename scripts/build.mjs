@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const { metafile, outputFiles } = await build({
+const options = {
   entryPoints: { cli: 'src/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
@@ -23,10 +23,16 @@ const { metafile, outputFiles } = await build({
   metafile: true,
   write: false,
   logLevel: 'warning',
-});
+};
+
+// The server is most of the code, and reading it would slow every other command, so those have a bundle without it.
+const [full, lean] = await Promise.all([
+  build(options),
+  build({ ...options, external: [...options.external, './serve.ts'], minifyIdentifiers: true }),
+]);
 
 function licences() {
-  const inputs = Object.keys(metafile.inputs);
+  const inputs = Object.keys(full.metafile.inputs);
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...packages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
@@ -39,11 +45,15 @@ function licences() {
 }
 
 // V8 checks little more than a source's length against its cache, so the name ties the two together.
-const code = outputFiles[0].text;
-const bundle = `lookout-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
+const [server, bundle] = [full, lean].map(({ outputFiles: [{ text }] }) => ({
+  name: `lookout-${createHash('sha256').update(text).digest('hex').slice(0, 12)}.js`,
+  text,
+}));
+const launcher = readFileSync('scripts/launcher.cjs', 'utf8');
 const files = new Map([
-  [bundle, code],
-  ['cli.js', readFileSync('scripts/launcher.cjs', 'utf8').replace('@BUNDLE@', bundle)],
+  [server.name, server.text],
+  [bundle.name, bundle.text],
+  ['cli.js', launcher.replace('@SERVER@', server.name).replace('@BUNDLE@', bundle.name)],
   ['package.json', '{ "type": "commonjs" }\n'],
 ]);
 files.set('THIRD-PARTY-LICENSES.txt', licences());
@@ -68,7 +78,7 @@ const saveCache = `
   const script = require('./dist/cli.js');
   process.on('exit', () => {
     writeFileSync('dist/.cache' + process.pid, script.createCachedData());
-    renameSync('dist/.cache' + process.pid, 'dist/${bundle}.cache');
+    renameSync('dist/.cache' + process.pid, 'dist/${bundle.name}.cache');
   });`;
 const { status, stderr } = spawnSync(process.execPath, ['-e', saveCache], { encoding: 'utf8' });
 if (status !== 0) throw new Error(`The built command cannot run its demo: ${stderr}`);
