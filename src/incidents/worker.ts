@@ -11,8 +11,8 @@ export interface Worker {
 interface WorkerOptions<T> {
   concurrency: number;
   claim(claim: Claim): Promise<T[]>;
-  /** Extends the leases, and says of each whether it is still held. */
-  renew(items: T[], until: number): Promise<boolean[]>;
+  /** Extends the leases, and says of each whether it is still held. None if the work takes no lease. */
+  renew?(items: T[], until: number): Promise<boolean[]>;
   /** `stopping` is aborted at shutdown, and when the lease is lost. */
   run(item: T, stopping: AbortSignal): Promise<void>;
   onError(error: unknown): void;
@@ -76,7 +76,7 @@ export function createWorker<T>({ concurrency, claim, renew, run, onError }: Wor
   async function renewOld(): Promise<void> {
     const now = Date.now();
     const old = [...running].filter(([, { renewedAt }]) => now - renewedAt >= renewEveryMs);
-    if (old.length === 0) return;
+    if (!renew || old.length === 0) return;
     const items = old.map(([item]) => item);
     const held = await renew(items, now + leaseMs);
     for (const [index, [, task]] of old.entries()) {
