@@ -15,7 +15,7 @@ export interface AlertPolicy {
 
 export type IncidentState = 'open' | 'resolved';
 
-/** The alerts about one subject, from the first that fires to the last that resolves. A public format. */
+/** The alerts about one workload or root cause, from the first that fires to the last that resolves. A public format. */
 export interface Incident {
   id: string;
   state: IncidentState;
@@ -24,15 +24,21 @@ export interface Incident {
   openedAt: string;
   updatedAt: string;
   resolvedAt: string | null;
+  /** The incident that took this one's alerts. The state, alerts, counts and report are then that one's. */
+  mergedInto: string | null;
+  /** In a message, a sample of them. */
   alerts: Alert[];
-  /** How many investigations have ended in a report. */
+  alertCount: number;
+  /** How many times it has fired. */
+  episodes: number;
+  /** How many investigations have ended, with or without a new revision of the report. */
   investigations: number;
-  /** The latest one. */
+  /** The latest revision. */
   report: Report | null;
 }
 
 export interface IncidentPage {
-  /** Newest first. */
+  /** Newest first, without those that were merged. */
   items: Incident[];
   /** The cursor of the next page, or null on the last. */
   next: string | null;
@@ -40,32 +46,108 @@ export interface IncidentPage {
 
 /** What the alerts of one incident have in common. */
 export interface IncidentIdentity {
-  /** Equal for alerts that belong together. At most one open incident has it. */
+  /** Equal for alerts that belong together. */
   key: string;
   cluster: string;
   subject: string;
 }
 
+/** An incident without its alerts and report. Here and below, times are milliseconds since the epoch. */
+export interface IncidentHead {
+  readonly id: string;
+  readonly cluster: string;
+  readonly subject: string;
+  readonly openedAt: number;
+  readonly mergedInto: string | null;
+  /** Null while it is open. */
+  resolvedAt: number | null;
+  /** When it last opened or reopened. */
+  firingSince: number;
+  /** The highest among its alerts. */
+  severity: Severity;
+  episodes: number;
+  investigations: number;
+  /** Of the latest report, or 0. */
+  revision: number;
+  /** The state that the last message gave. */
+  told: IncidentState | null;
+  /** When to investigate it if it is open, or to tell of its end if it is not. */
+  dueAt: number | null;
+  /** The fingerprint of its root cause, if other incidents may merge on it. */
+  cause: string | null;
+  /** Equal for reports that say the same. */
+  digest: string | null;
+  /** How many investigations in a row were degraded. */
+  retries: number;
+}
+
+/** When one firing began and ended. */
+export type Episode = [start: number, end: number];
+
 export interface StoredAlert {
   alert: Alert;
-  /** When it arrived in this form. Here and in the ports below, times are milliseconds since the epoch. */
+  /** Equal for alerts of one rule about one workload. */
+  kind: string;
+  /** When it arrived in this form. */
   receivedAt: number;
+  /** When its sender last gave word of it. */
+  heardAt: number;
+  /** The latest that have ended, oldest first. */
+  episodes: Episode[];
+}
+
+export interface AlertAddress {
+  incidentId: string;
+  fingerprint: string;
+}
+
+export interface FiringAlert extends AlertAddress {
+  generatorURL: string | undefined;
+  heardAt: number;
+  /** The `run` of the Alertmanager that last listed it. */
+  listedBy: string | null;
+}
+
+/** What an Alertmanager holds: every alert that has not ended, silenced and inhibited ones too. */
+export interface ActiveAlerts {
+  /** Differs after a restart. */
+  run: string;
+  startedAt: number;
+  alerts: Pick<Alert, 'fingerprint' | 'generatorURL'>[];
 }
 
 export interface IncidentReader {
-  get(id: string): Promise<Incident | undefined>;
+  /** With a `limit`, the alerts are a sample: firing ones first, and one of each kind before a second of any. */
+  get(id: string, limit?: number): Promise<Incident | undefined>;
   /** `cursor` is the id of the last incident already seen. */
   list(page: { limit: number; cursor?: string | undefined; state?: IncidentState | undefined }): Promise<IncidentPage>;
+  /** The ids of those whose `dueAt` has come. */
+  due(now: number, limit: number): Promise<string[]>;
+  /** Firing alerts of which there has been no word since `before`. */
+  unheard(before: number, limit: number): Promise<AlertAddress[]>;
+  /** A page of the cluster's firing alerts. */
+  firing(cluster: string, page: { limit: number; after: AlertAddress | undefined }): Promise<FiringAlert[]>;
 }
 
 export interface Incidents extends IncidentReader {
-  /** The open incident with this key, or else the newest. */
-  latest(key: string): Promise<{ id: string; state: IncidentState } | undefined>;
+  head(id: string): Promise<IncidentHead | undefined>;
+  /** The newest incident with this key, or the one that it was merged into. */
+  latest(key: string): Promise<IncidentHead | undefined>;
+  /** The oldest open incident with this root cause. */
+  withCause(cause: string, except: string): Promise<IncidentHead | undefined>;
   /** Returns the new incident's id. */
   open(identity: IncidentIdentity, now: number): Promise<string>;
-  resolve(id: string, now: number): Promise<void>;
+  save(head: IncidentHead, now: number): Promise<void>;
+  /** Moves the alerts over, and points the merged incident's id and key at the survivor. */
+  merge(id: string, survivorId: string, now: number): Promise<void>;
+  /** Those merged into this one whose own last message said that they were open. */
+  mergedAndUntold(id: string): Promise<IncidentHead[]>;
   alert(id: string, fingerprint: string): Promise<StoredAlert | undefined>;
-  putAlerts(id: string, alerts: readonly Alert[], now: number): Promise<void>;
-  isFiring(id: string): Promise<boolean>;
-  addReport(id: string, report: Report, now: number): Promise<void>;
+  putAlert(id: string, stored: StoredAlert): Promise<void>;
+  markListed(alert: AlertAddress, run: string, now: number): Promise<void>;
+  /** Whether any of its alerts is, or any of that kind. */
+  isFiring(id: string, kind?: string): Promise<boolean>;
+  report(head: IncidentHead): Promise<Report | undefined>;
+  /** Stores it under its revision, in place of one that has the same. */
+  putReport(id: string, report: Report, now: number): Promise<void>;
 }

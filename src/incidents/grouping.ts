@@ -4,47 +4,67 @@ import type { IncidentIdentity } from '../domain/incidents.ts';
 import { qualifiedName } from '../domain/objects.ts';
 import { subjectOf } from '../domain/subject.ts';
 import { clip } from '../domain/text.ts';
-import { createRedactor } from '../evidence/redact/redactor.ts';
+import { isRedacted } from '../evidence/redact/placeholders.ts';
+import { ownerOf } from './owner.ts';
+import { isOneOff, specialOf, specialSubject } from './special-alerts.ts';
 
 export interface AlertGroup extends IncidentIdentity {
-  /** Redacted. */
   alerts: Alert[];
 }
 
-/** These always fire, or exist only to inhibit others. */
-const ignoredNames = new Set(['Watchdog', 'InfoInhibitor']);
-
-export function isIgnored(alert: Alert): boolean {
-  return ignoredNames.has(alert.labels.alertname ?? '');
+interface Place {
+  subject: string;
+  /** What the alerts of one group share. */
+  identity: unknown;
 }
 
-function describeSubject(alert: Alert): string {
-  const subject = subjectOf(alert);
-  if (subject?.type === 'namespace') return `Namespace ${subject.namespace}`;
-  if (subject?.type !== 'object') return `Alert ${alert.labels.alertname ?? alert.fingerprint}`;
-  return `${subject.kind} ${qualifiedName({ namespace: subject.namespace ?? '', name: subject.name })}`;
+function objectPlace(alert: Alert, target: ReturnType<typeof subjectOf> & { type: 'object' }): Place {
+  const owner = ownerOf(target);
+  const name = qualifiedName({ namespace: target.namespace ?? '', name: owner?.name ?? target.name });
+  const subject = `${owner ? (owner.kind ?? 'Workload') : target.kind} ${name}`;
+  // Without the kind, since a pod's name does not always tell it.
+  const identity = owner ? `Workload ${name}` : subject;
+  return { subject, identity: target.namespace ? identity : keptApart(alert, identity) };
 }
 
-/**
- * Redacts alerts and groups them by cluster and subject. Those that name no object or namespace are grouped by their
- * name. The key comes from the alert as sent, because two different names can be redacted to the same text.
- */
-export function groupAlerts(
-  alerts: readonly Alert[],
-  options: { clusters: readonly string[]; redact: readonly RegExp[] },
-): AlertGroup[] {
-  const redactor = createRedactor(options.redact);
-  const onlyCluster = options.clusters.length === 1 ? options.clusters[0] : undefined;
+/** Two different names can be redacted to the same text, and a redacted label names nothing. */
+function keptApart({ labels, fingerprint }: Alert, identity: string): unknown {
+  return Object.values(labels).some(isRedacted) ? [fingerprint] : identity;
+}
+
+function placeOf(alert: Alert): Place {
+  const special = specialOf(alert);
+  if (special) {
+    const subject = specialSubject(special, alert);
+    return { subject, identity: isOneOff(alert) ? [alert.fingerprint, alert.startsAt] : subject };
+  }
+  const target = subjectOf(alert);
+  if (target?.type === 'object') return objectPlace(alert, target);
+  const subject =
+    target?.type === 'namespace'
+      ? `Namespace ${target.namespace}`
+      : `Alert ${alert.labels.alertname ?? alert.fingerprint}`;
+  return { subject, identity: keptApart(alert, subject) };
+}
+
+function hash(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 27);
+}
+
+/** Equal for the alerts of one rule within a group. */
+export function kindOf(group: AlertGroup, { labels }: Alert): string {
+  return hash(group.key, labels.alertname, labels.severity);
+}
+
+/** Groups redacted alerts by cluster and workload, or else by object, by namespace, or by their name. */
+export function groupAlerts(alerts: readonly Alert[], clusters: readonly string[]): AlertGroup[] {
+  const onlyCluster = clusters.length === 1 ? clusters[0] : undefined;
   const groups = new Map<string, AlertGroup>();
-  for (const sent of alerts) {
-    const { fingerprint, status, startsAt, endsAt, ...text } = sent;
-    const alert = { ...sent, ...redactor.value(text) };
-    const label = onlyCluster === undefined ? sent.labels.cluster : undefined;
-    const key = createHash('sha256')
-      .update(JSON.stringify([label, describeSubject(sent)]))
-      .digest('base64url');
-    const cluster = onlyCluster ?? options.clusters.find((name) => name === label) ?? clip(alert.labels.cluster ?? '');
-    const group = groups.get(key) ?? { key, cluster, subject: clip(describeSubject(alert), 400), alerts: [] };
+  for (const alert of alerts) {
+    const { subject, identity } = placeOf(alert);
+    const cluster = onlyCluster ?? clip(alert.labels.cluster ?? '');
+    const key = hash(onlyCluster === undefined ? cluster : null, identity);
+    const group = groups.get(key) ?? { key, cluster, subject: clip(subject, 400), alerts: [] };
     group.alerts.push(alert);
     groups.set(key, group);
   }

@@ -1,32 +1,51 @@
+import type { AlertPolicy, IncidentHead } from '../domain/incidents.ts';
 import type { Notification, Transaction } from '../domain/work.ts';
 
-interface Occasion {
-  incidentId: string;
+/** The functions that take this and an incident's head change the head, and leave it to their caller to save it. */
+export interface Occasion {
   channels: readonly string[];
+  policy: AlertPolicy;
   now: number;
 }
 
-async function add(
+const alertsPerMessage = 20;
+
+export async function tell(
   tx: Transaction,
   event: Notification['event'],
-  occasion: Occasion,
-): Promise<Notification | undefined> {
-  const stored = await tx.incidents.get(occasion.incidentId);
-  // Nobody is told of the end of an incident that they never heard of.
-  if (!stored?.report) return undefined;
+  head: IncidentHead,
+  { channels, now }: Occasion,
+): Promise<void> {
+  head.told = event === 'resolved' ? 'resolved' : 'open';
+  await tx.incidents.save(head, now);
+  const stored = channels.length > 0 && (await tx.incidents.get(head.id, alertsPerMessage));
+  if (!stored) return;
   const { report, ...incident } = stored;
-  const notification = { event, incident, report };
-  await tx.outbox.add(occasion.channels, notification, occasion.now);
-  return notification;
+  await tx.outbox.add(channels, { event, incident, report }, now);
 }
 
-/** `resolved` is an incident's last message, so it waits for an investigation that is still to end. */
-export async function notifyResolved(tx: Transaction, occasion: Occasion): Promise<void> {
-  if (!(await tx.queue.has(occasion.incidentId))) await add(tx, 'resolved', occasion);
+/** Also ends the incidents that people had heard of before they were merged into this one. */
+export async function tellEnd(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
+  head.dueAt = null;
+  // Nobody is told of the end of an incident that they never heard of.
+  if (head.told === null) return;
+  await tell(tx, 'resolved', head, occasion);
+  for (const merged of await tx.incidents.mergedAndUntold(head.id)) await tell(tx, 'resolved', merged, occasion);
 }
 
-/** Call it after the job is completed. */
-export async function notifyReported(tx: Transaction, occasion: Occasion): Promise<void> {
-  const notification = await add(tx, 'report', occasion);
-  if (notification?.incident.state === 'resolved') await notifyResolved(tx, occasion);
+/**
+ * `resolved` is an incident's last message. It waits for an investigation that is still to end and, once the
+ * incident has fired more than once, until it can no longer reopen.
+ */
+export async function announceEnd(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
+  head.dueAt = null;
+  if (head.resolvedAt === null || head.told === null || (await tx.queue.has(head.id))) return;
+  if (head.episodes > 1) head.dueAt = head.resolvedAt + occasion.policy.reopenWithin;
+  else await tellEnd(tx, head, occasion);
+}
+
+export async function closeIfOver(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
+  if (head.resolvedAt !== null || (await tx.incidents.isFiring(head.id))) return;
+  head.resolvedAt = Math.max(occasion.now, head.firingSince);
+  await announceEnd(tx, head, occasion);
 }

@@ -11,6 +11,9 @@ import { resolveTarget, type Scope } from './targets.ts';
 
 const MAX_SUBJECTS = 50;
 
+/** How the gap begins that says so. */
+export const subjectNotFound = "The alert's subject was not found.";
+
 /**
  * The subjects of the alerts. One that is gone is no error: its workload stands in, or else its namespace.
  * An alert about something outside the cluster has no subject in it, and is answered from its rule alone.
@@ -75,8 +78,7 @@ function resolveSubject(world: World, target: Target): Scope {
   if (workload && target.type === 'object') {
     return resolveTarget(world, { ...target, kind: workload.kind ?? '', name: nameOf(workload) });
   }
-  if (!world.needs().length)
-    world.doubt(unknown('unavailable', `The alert's subject was not found. ${scope.missing.message}`));
+  if (!world.needs().length) world.doubt(unknown('unavailable', `${subjectNotFound} ${scope.missing.message}`));
   const around = target.type === 'object' && target.namespace ? resolveTarget(world, widened(target)) : undefined;
   return around && !around.missing ? around : scope;
 }

@@ -1,30 +1,48 @@
 import type { Alert } from '../domain/alerts.ts';
 import type { IncidentState } from '../domain/incidents.ts';
+import type { Severity } from '../domain/report.ts';
 
 export interface IncidentRow {
   id: string;
   group_key: string;
-  state: IncidentState;
+  /** Orders the incidents of one key. */
+  generation: number;
+  state: IncidentState | 'merged';
   cluster: string;
   subject: string;
   opened_at: number;
   updated_at: number;
   resolved_at: number | null;
+  firing_since: number;
+  merged_into: string | null;
+  severity: Severity;
+  episodes: number;
   investigations: number;
+  revision: number;
+  told: IncidentState | null;
+  due_at: number | null;
+  cause: string | null;
+  digest: string | null;
+  retries: number;
 }
 
 interface AlertRow {
   incident_id: string;
   fingerprint: string;
   status: Alert['status'];
+  kind: string;
   received_at: number;
+  heard_at: number;
+  listed_by: string | null;
+  /** JSON. */
+  episodes: string;
   body: string;
 }
 
 interface ReportRow {
   incident_id: string;
   /** From 1 within the incident. */
-  investigation: number;
+  revision: number;
   created_at: number;
   body: string;
 }
@@ -40,30 +58,48 @@ export const incidentTables = [
   `create table incidents (
       id text not null primary key,
       group_key text not null,
+      generation integer not null,
       state text not null,
       cluster text not null,
       subject text not null,
       opened_at bigint not null,
       updated_at bigint not null,
       resolved_at bigint,
-      investigations integer not null
+      firing_since bigint not null,
+      merged_into text references incidents (id) on delete cascade,
+      severity text not null,
+      episodes integer not null,
+      investigations integer not null,
+      revision integer not null,
+      told text,
+      due_at bigint,
+      cause text,
+      digest text,
+      retries integer not null
     )`,
-  'create index incidents_by_key on incidents (group_key, state, id desc)',
-  "create unique index incidents_open on incidents (group_key) where state = 'open'",
+  'create unique index incidents_by_key on incidents (group_key, generation)',
+  'create index incidents_by_cause on incidents (cause, state) where cause is not null',
+  'create index incidents_due on incidents (due_at) where due_at is not null',
+  'create index incidents_merged on incidents (merged_into) where merged_into is not null',
   `create table alerts (
       incident_id text not null references incidents (id) on delete cascade,
       fingerprint text not null,
       status text not null,
+      kind text not null,
       received_at bigint not null,
+      heard_at bigint not null,
+      listed_by text,
+      episodes text not null,
       body text not null,
       primary key (incident_id, fingerprint)
     )`,
-  'create index alerts_by_status on alerts (incident_id, status)',
+  'create index alerts_by_status on alerts (incident_id, status, kind)',
+  "create index alerts_unheard on alerts (heard_at) where status = 'firing'",
   `create table reports (
       incident_id text not null references incidents (id) on delete cascade,
-      investigation integer not null,
+      revision integer not null,
       created_at bigint not null,
       body text not null,
-      primary key (incident_id, investigation)
+      primary key (incident_id, revision)
     )`,
 ];

@@ -1,116 +1,152 @@
-import type { Alert } from '../domain/alerts.ts';
-import type { Incident, Incidents } from '../domain/incidents.ts';
+import { sql } from 'kysely';
+import type { Incident, IncidentHead, Incidents } from '../domain/incidents.ts';
 import type { Report } from '../domain/report.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
+import { alertsIn, alertsOf, moveAlerts } from './incidents-alerts.ts';
 import type { Database } from './schema.ts';
+
+const untouched = { state: 'open', severity: 'info', episodes: 1, investigations: 0, revision: 0, retries: 0 } as const;
 
 function iso(time: number): string {
   return new Date(time).toISOString();
 }
 
-async function load(db: Database, row: IncidentRow): Promise<Incident> {
-  const alerts = await db
-    .selectFrom('alerts')
-    .select('body')
-    .where('incident_id', '=', row.id)
-    .orderBy('received_at')
-    .orderBy('fingerprint')
-    .execute();
-  const report = await db
-    .selectFrom('reports')
-    .select('body')
-    .where('incident_id', '=', row.id)
-    .where('investigation', '=', row.investigations)
-    .executeTakeFirst();
+function headOf(row: IncidentRow): IncidentHead {
+  const { id, cluster, subject, severity, episodes, investigations, revision, told, cause, digest, retries } = row;
   return {
-    id: row.id,
-    state: row.state,
-    cluster: row.cluster,
-    subject: row.subject,
-    openedAt: iso(row.opened_at),
-    updatedAt: iso(row.updated_at),
-    resolvedAt: row.resolved_at === null ? null : iso(row.resolved_at),
-    alerts: alerts.map(({ body }) => JSON.parse(body) as Alert),
-    investigations: row.investigations,
-    report: report ? (JSON.parse(report.body) as Report) : null,
+    ...{ id, cluster, subject, severity, episodes, investigations, revision, told, cause, digest, retries },
+    openedAt: row.opened_at,
+    resolvedAt: row.resolved_at,
+    firingSince: row.firing_since,
+    mergedInto: row.merged_into,
+    dueAt: row.due_at,
   };
 }
 
-export function incidentsIn(db: Database): Incidents {
+function rowOf(db: Database, id: string): Promise<IncidentRow | undefined> {
+  return db.selectFrom('incidents').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+async function survivorOf(db: Database, row: IncidentRow): Promise<IncidentRow> {
+  return (row.merged_into !== null && (await rowOf(db, row.merged_into))) || row;
+}
+
+async function reportOf(db: Database, { id, revision }: { id: string; revision: number }): Promise<Report | undefined> {
+  if (revision === 0) return undefined;
+  const reports = db.selectFrom('reports').select('body').where('incident_id', '=', id);
+  const row = await reports.where('revision', '=', revision).executeTakeFirst();
+  return row && (JSON.parse(row.body) as Report);
+}
+
+async function load(db: Database, row: IncidentRow, limit?: number): Promise<Incident> {
+  const survivor = await survivorOf(db, row);
   return {
-    async get(id) {
-      const row = await db.selectFrom('incidents').selectAll().where('id', '=', id).executeTakeFirst();
-      return row && load(db, row);
+    id: row.id,
+    state: survivor.resolved_at === null ? 'open' : 'resolved',
+    cluster: row.cluster,
+    subject: row.subject,
+    openedAt: iso(row.opened_at),
+    updatedAt: iso(survivor.updated_at),
+    resolvedAt: survivor.resolved_at === null ? null : iso(survivor.resolved_at),
+    mergedInto: row.merged_into,
+    ...(await alertsOf(db, survivor.id, limit)),
+    episodes: survivor.episodes,
+    investigations: survivor.investigations,
+    report: (await reportOf(db, survivor)) ?? null,
+  };
+}
+
+async function save(db: Database, head: IncidentHead, now: number): Promise<void> {
+  const { severity, episodes, investigations, revision, told, cause, digest, retries } = head;
+  await db
+    .updateTable('incidents')
+    .set({
+      ...{ severity, episodes, investigations, revision, told, cause, digest, retries },
+      state: head.mergedInto ? 'merged' : head.resolvedAt === null ? 'open' : 'resolved',
+      resolved_at: head.resolvedAt,
+      firing_since: head.firingSince,
+      due_at: head.dueAt,
+      updated_at: now,
+    })
+    .where('id', '=', head.id)
+    .execute();
+}
+
+export function incidentsIn(db: Database): Incidents {
+  const rows = () => db.selectFrom('incidents').selectAll();
+  return {
+    ...alertsIn(db),
+
+    async get(id, limit) {
+      const row = await rowOf(db, id);
+      return row && load(db, row, limit);
     },
 
     async list({ limit, cursor, state }) {
-      const all = db.selectFrom('incidents').selectAll().orderBy('id', 'desc');
-      const newest = state ? all.where('state', '=', state) : all;
-      const rows = await (cursor ? newest.where('id', '<', cursor) : newest).limit(limit + 1).execute();
+      const newest = rows()
+        .where('state', state ? '=' : '<>', state ?? 'merged')
+        .orderBy('id', 'desc');
+      const found = await (cursor ? newest.where('id', '<', cursor) : newest).limit(limit + 1).execute();
       const items: Incident[] = [];
-      for (const row of rows.slice(0, limit)) items.push(await load(db, row));
-      return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+      for (const row of found.slice(0, limit)) items.push(await load(db, row));
+      return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
     },
 
-    latest(key) {
-      const withKey = db.selectFrom('incidents').select(['id', 'state']).where('group_key', '=', key);
-      // "open" sorts before "resolved".
-      return withKey.orderBy('state').orderBy('id', 'desc').limit(1).executeTakeFirst();
+    async due(now, limit) {
+      const due = db.selectFrom('incidents').select('id').where('due_at', '<=', now);
+      return (await due.orderBy('due_at').limit(limit).execute()).map(({ id }) => id);
+    },
+
+    async head(id) {
+      const row = await rowOf(db, id);
+      return row && headOf(row);
+    },
+
+    async latest(key) {
+      const row = await rows().where('group_key', '=', key).orderBy('generation', 'desc').limit(1).executeTakeFirst();
+      return row && headOf(await survivorOf(db, row));
+    },
+
+    async withCause(cause, except) {
+      const open = rows().where('cause', '=', cause).where('state', '=', 'open').where('id', '<>', except);
+      const row = await open.orderBy('opened_at').limit(1).executeTakeFirst();
+      return row && headOf(row);
     },
 
     async open({ key, cluster, subject }, now) {
       const id = newId(now);
-      const times = { opened_at: now, updated_at: now };
+      const generation = sql<number>`(select coalesce(max(generation), 0) + 1 from incidents where group_key = ${key})`;
+      const times = { opened_at: now, updated_at: now, firing_since: now };
       await db
         .insertInto('incidents')
-        .values({ id, group_key: key, state: 'open', cluster, subject, investigations: 0, ...times })
+        .values({ id, group_key: key, generation, cluster, subject, ...untouched, ...times })
         .execute();
       return id;
     },
 
-    async resolve(id, now) {
-      const resolved = { state: 'resolved', resolved_at: now, updated_at: now } as const;
-      await db.updateTable('incidents').set(resolved).where('id', '=', id).execute();
-    },
+    save: (head, now) => save(db, head, now),
 
-    async alert(id, fingerprint) {
-      const row = await db
-        .selectFrom('alerts')
-        .select(['body', 'received_at'])
-        .where('incident_id', '=', id)
-        .where('fingerprint', '=', fingerprint)
-        .executeTakeFirst();
-      return row && { alert: JSON.parse(row.body) as Alert, receivedAt: row.received_at };
-    },
-
-    async putAlerts(id, alerts, now) {
-      for (const alert of alerts) {
-        const values = { status: alert.status, received_at: now, body: JSON.stringify(alert) };
-        await db
-          .insertInto('alerts')
-          .values({ incident_id: id, fingerprint: alert.fingerprint, ...values })
-          .onConflict((conflict) => conflict.columns(['incident_id', 'fingerprint']).doUpdateSet(values))
-          .execute();
+    async merge(id, survivorId, now) {
+      await moveAlerts(db, id, survivorId);
+      const merged = { state: 'merged', merged_into: survivorId, due_at: null, cause: null, updated_at: now } as const;
+      for (const column of ['id', 'merged_into'] as const) {
+        await db.updateTable('incidents').set(merged).where(column, '=', id).execute();
       }
-      await db.updateTable('incidents').set({ updated_at: now }).where('id', '=', id).execute();
     },
 
-    async isFiring(id) {
-      const alerts = db.selectFrom('alerts').select('status').where('incident_id', '=', id);
-      return (await alerts.where('status', '=', 'firing').limit(1).executeTakeFirst()) !== undefined;
+    async mergedAndUntold(id) {
+      return (await rows().where('merged_into', '=', id).where('told', '=', 'open').execute()).map(headOf);
     },
 
-    async addReport(id, report, now) {
-      const { investigations } = await db
-        .updateTable('incidents')
-        .set((row) => ({ investigations: row('investigations', '+', 1), updated_at: now }))
-        .where('id', '=', id)
-        .returning('investigations')
-        .executeTakeFirstOrThrow();
+    report: (head) => reportOf(db, head),
+
+    async putReport(id, report, now) {
+      const body = JSON.stringify(report);
       await db
         .insertInto('reports')
-        .values({ incident_id: id, investigation: investigations, created_at: now, body: JSON.stringify(report) })
+        .values({ incident_id: id, revision: report.revision, created_at: now, body })
+        .onConflict((conflict) => conflict.columns(['incident_id', 'revision']).doUpdateSet({ body }))
         .execute();
     },
   };

@@ -103,7 +103,13 @@ it('reuses the space of what it pruned', async () => {
   const pages = [];
   for (const round of [1, 2, 3]) {
     const ids = await Promise.all(Array.from({ length: 50 }, (_, n) => open(store, `${round}-${n}`.repeat(500))));
-    await Promise.all(ids.map((id) => store.transact(({ incidents }) => incidents.resolve(id, 2000))));
+    await Promise.all(
+      ids.map((id) =>
+        store.transact(async ({ incidents }) =>
+          incidents.save({ ...(await incidents.head(id)), resolvedAt: 2000 }, 2000),
+        ),
+      ),
+    );
     expect(await store.prune(3000, 100)).toBe(50);
     pages.push(new Libsql(path).prepare('pragma page_count').get().page_count);
   }

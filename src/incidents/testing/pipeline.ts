@@ -14,7 +14,16 @@ export function resolved(alert) {
 }
 
 export async function reportAlerts({ alerts }, { cluster }) {
-  return { report: { status: 'concluded', summary: `Looked at ${cluster.name}.`, alerts } };
+  return {
+    report: {
+      status: 'concluded',
+      summary: `Looked at ${cluster.name}.`,
+      alerts,
+      findings: [],
+      evidence: [],
+      gaps: [],
+    },
+  };
 }
 
 /** The real pipeline and database, with a stand-in for the investigation and a channel that records. Not started. */
@@ -31,6 +40,7 @@ export async function testPipeline(options = {}) {
     clusters: [{ name: 'prod' }],
     investigate: reportAlerts,
     redact: [],
+    deadlines: { investigation: 120_000 },
     observe: (activity) => activities.push(activity),
     ...options,
     channels: new Map(Object.entries({ ...options.channels, record })),

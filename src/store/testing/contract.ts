@@ -195,9 +195,11 @@ function recordsContract(fresh: () => Promise<Opened>) {
       ),
     );
     await store.transact(async ({ incidents, queue, outbox }) => {
-      for (const key of ['old', 'older', 'refused']) await incidents.resolve(id[key], 2000);
-      for (const key of ['job', 'message']) await incidents.resolve(id[key], 3000);
-      await incidents.resolve(id.recent, 9000);
+      for (const key of ['old', 'older', 'refused'])
+        await incidents.save({ ...(await incidents.head(id[key])), resolvedAt: 2000 }, 2000);
+      for (const key of ['job', 'message'])
+        await incidents.save({ ...(await incidents.head(id[key])), resolvedAt: 3000 }, 3000);
+      await incidents.save({ ...(await incidents.head(id.recent)), resolvedAt: 9000 }, 9000);
       await queue.enqueue(id.old, 'info', 0);
       for (const job of await queue.claim(lease(0))) await queue.setAside(job, 'poison', 1);
       await queue.enqueue(id.job, 'info', 0);

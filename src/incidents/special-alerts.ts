@@ -1,0 +1,52 @@
+import type { Alert } from '../domain/alerts.ts';
+import type { Report } from '../domain/report.ts';
+import { clip, listOf, sentence } from '../domain/text.ts';
+
+type Special = 'sweep' | 'test' | 'no-data' | 'query-error';
+
+/** Alerts that tell of no fault in what their labels name. */
+export function specialOf({ labels }: Alert): Special | undefined {
+  switch (labels.alertname) {
+    case 'ScheduledHealthSweep':
+      return 'sweep';
+    case 'DatasourceNoData':
+      return 'no-data';
+    case 'DatasourceError':
+      return 'query-error';
+    default:
+      return labels.alertname === 'TestAlert' && labels.instance === 'Grafana' ? 'test' : undefined;
+  }
+}
+
+/** It asks for one report, and is over once that is sent. */
+export function isOneOff(alert: Alert): boolean {
+  const special = specialOf(alert);
+  return special === 'sweep' || special === 'test';
+}
+
+export function specialSubject(special: Special, { labels }: Alert): string {
+  if (special === 'sweep') return 'Scheduled sweep';
+  if (special === 'test') return 'Grafana test notification';
+  // One broken data source fails all of its rules.
+  if (special === 'query-error' && labels.datasource_uid) return `Grafana data source ${labels.datasource_uid}`;
+  return `Grafana rule ${labels.rulename ?? labels.alertname}`;
+}
+
+/** What to say, in place of an investigation, when the alerts are Grafana's word about itself. */
+export function grafanaVerdict(alerts: readonly Alert[]): Pick<Report, 'status' | 'summary' | 'gaps'> | undefined {
+  const [first] = alerts;
+  const special = first && specialOf(first);
+  if (!first || !special || special === 'sweep') return undefined;
+  if (special === 'test') {
+    return { status: 'healthy', summary: "Grafana's test notification arrived. There is nothing to do.", gaps: [] };
+  }
+  const rules = listOf([...new Set(alerts.map(({ labels }) => `"${clip(labels.rulename ?? 'a rule', 80)}"`))]);
+  const error = first.annotations.Error ? `: ${clip(first.annotations.Error)}` : '';
+  const reason = special === 'no-data' ? 'its query returned no data' : `its data source failed${error}`;
+  const lead = sentence(`Grafana could not evaluate ${rules}, because ${reason}`);
+  return {
+    status: 'inconclusive',
+    summary: `${lead} The fault in the alert's text was not observed: check the query and its data source.`,
+    gaps: [{ source: 'grafana', reason: lead }],
+  };
+}
