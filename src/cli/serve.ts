@@ -1,14 +1,15 @@
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
-import { createChannels } from '../channels/registry.ts';
 import { LookoutError } from '../domain/errors.ts';
+import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { keepJournal, withJournal } from '../incidents/journal.ts';
 import type { Access } from '../server/auth.ts';
 import { startServer } from '../server/server.ts';
-import { openHttpService } from '../sources/http.ts';
+import { createTelemetry } from '../server/telemetry.ts';
+import { type Outputs, openOutputs } from '../server/telemetry-outputs.ts';
 import { openStore } from '../store/store.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
+import { openAlertmanagers, openChannels, shareClusters } from './serve-parts.ts';
 import { openClusters, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
@@ -17,13 +18,6 @@ function accessFrom(server: Config['server']): Access {
     message: 'server.webhookToken is not set, nor is webhookHmacSecret, and the webhooks never run without one.',
     hint: 'Put server: {webhookToken: "${WEBHOOK_TOKEN}"} in lookout.yaml, and give Alertmanager the same token.',
   });
-}
-
-function createLog(): Logger {
-  return pino(
-    { base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
-    destination({ dest: process.stderr.fd, sync: true }),
-  );
 }
 
 /** The first signal asks for a clean stop. A second one meets no handler, and ends the process. */
@@ -37,25 +31,36 @@ function stopSignal(): Promise<NodeJS.Signals> {
   });
 }
 
-/** Resolves after a clean shutdown. */
-export async function serve(flags: SourceFlags & { config?: string }): Promise<void> {
-  const config = await loadConfig(flags.config, process.env);
-  const access = accessFrom(config.server);
-  const receivers = config.notify.map((entry) => ({ type: entry.type, http: openHttpService(entry) }));
-  const channels = createChannels(receivers);
+async function run(config: Config, flags: SourceFlags, access: Access, outputs: Outputs): Promise<void> {
+  const { log, traces } = outputs;
+  const outbound = openChannels(config, (call, party) => telemetry.called(call, party), traces);
+  const channels = [...outbound.channels.keys()];
   const sources = await openClusters(config, flags);
   const store = await openStore(config.storage.url);
-  const clusters = sources.map((cluster) => withJournal(cluster, store.journal));
-  const log = createLog();
+  const telemetry = createTelemetry(outputs, store, channels);
+  const shared = shareClusters(sources, config, telemetry);
+  const clusters = shared.map((cluster) => withJournal(cluster, store.journal));
+  const alertmanagers = openAlertmanagers(sources, config, telemetry);
   try {
     const stopping = stopSignal();
-    const { listen } = config.server;
     const redact = config.redact.patterns;
-    const { url, stop } = await startServer({ listen, access, store, clusters, channels, investigate, redact, log });
-    log.info(
-      { url, clusters: clusters.map(({ name }) => name), channels: [...channels.keys()] },
-      `Listening on ${url}`,
-    );
+    const { url, stop } = await startServer({
+      listen: config.server.listen,
+      access,
+      store,
+      clusters,
+      alertmanagers,
+      channels: outbound.channels,
+      investigate: traces?.investigations(investigate) ?? investigate,
+      policy: config.alerts,
+      deadlines: config.deadlines,
+      redact,
+      log,
+      telemetry,
+    });
+    log.info({ url, clusters: clusters.map(({ name }) => name), channels }, `Listening on ${url}`);
+    for (const cluster of shared) cluster.probe();
+    const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const journal = keepJournal({
       clusters,
       store: store.journal,
@@ -63,11 +68,18 @@ export async function serve(flags: SourceFlags & { config?: string }): Promise<v
       onGap: (cluster, reason) => log.warn({ cluster, reason }, 'The change journal has a gap'),
     });
     log.info({ signal: await stopping }, 'Stopping');
-    await Promise.all([journal.stop(), stop()]);
+    await Promise.all([journal.stop(), house.stop(), stop()]);
   } finally {
-    for (const cluster of clusters) cluster.close();
-    for (const { http } of receivers) http.close();
+    for (const part of [...clusters, ...alertmanagers.values(), outbound]) part.close();
     await store.close();
   }
   log.info('Stopped');
+}
+
+/** Resolves after a clean shutdown. */
+export async function serve(flags: SourceFlags & { config?: string }): Promise<void> {
+  const config = await loadConfig(flags.config, process.env);
+  const access = accessFrom(config.server);
+  const outputs = await openOutputs(config.telemetry);
+  await run(config, flags, access, outputs).finally(outputs.close);
 }

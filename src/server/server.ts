@@ -7,7 +7,7 @@ import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 import { createApp } from './app.ts';
 import type { Access } from './auth.ts';
 import type { Phase } from './health-routes.ts';
-import { createTelemetry } from './telemetry.ts';
+import { createTelemetry, type Telemetry } from './telemetry.ts';
 
 interface Address {
   host: string;
@@ -18,6 +18,8 @@ interface ServerOptions extends Omit<PipelineOptions, 'observe'> {
   listen: Address;
   access: Access;
   log: Logger;
+  /** By default it is made from `log`, and knows nothing of outside calls. */
+  telemetry?: Telemetry;
 }
 
 export interface Server {
@@ -55,7 +57,7 @@ async function listen(app: FastifyInstance, address: Address): Promise<string> {
 
 export async function startServer(options: ServerOptions): Promise<Server> {
   const { store, access, log } = options;
-  const telemetry = createTelemetry(log, store);
+  const telemetry = options.telemetry ?? createTelemetry({ log }, store, [...options.channels.keys()]);
   const pipeline = createPipeline({ ...options, observe: telemetry.observe });
   let phase: Phase = 'starting';
   const app = createApp({ access, store, pipeline, telemetry, phase: () => phase });

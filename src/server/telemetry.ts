@@ -1,42 +1,26 @@
 import type { Logger } from 'pino';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Backlog, Store } from '../domain/work.ts';
+import { Registry } from 'prom-client';
+import { outcomeOf } from '../domain/calls.ts';
+import type { OutsideCall } from '../domain/ports.ts';
+import type { Store } from '../domain/work.ts';
 import type { Activity, Observe } from '../incidents/activity.ts';
+import { backlogGauges } from './telemetry-backlog.ts';
+import { createMetrics, type Metrics } from './telemetry-metrics.ts';
+import type { Outputs } from './telemetry-outputs.ts';
 
-/** The server's account of itself: log lines and Prometheus metrics. */
+/** The server's account of itself: log lines, audit lines and Prometheus metrics. */
 export interface Telemetry {
   log: Logger;
   observe: Observe;
   webhookAnswered(status: number): void;
+  called(call: OutsideCall, party: { cluster: string } | { channel: string }): void;
+  /** A source that is down has a reason. */
+  sourceChanged(cluster: string, source: string, reason: string | undefined): void;
+  /** Answers whatever the database does. */
   scrape(): Promise<{ contentType: string; text: string }>;
 }
 
-function createMetrics(registry: Registry) {
-  const registers = [registry];
-  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
-    new Counter({ name: `lookout_${name}_total`, help, labelNames, registers });
-  const gauge = (name: string, help: string): Gauge => new Gauge({ name: `lookout_${name}`, help, registers });
-  return {
-    requests: counter('webhook_requests', 'Webhook requests, by the status of the answer.', 'code'),
-    alerts: counter('alerts', 'Alerts in accepted requests, repeats included.', 'outcome'),
-    investigations: counter('investigations', "Investigations, by the report's status or as failed.", 'outcome'),
-    notifications: counter('notifications', 'Attempts to deliver a message.', 'channel', 'outcome'),
-    storageErrors: counter('storage_errors', 'Database operations that failed.'),
-    duration: new Histogram({
-      name: 'lookout_investigation_duration_seconds',
-      help: 'How long an investigation took.',
-      buckets: [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120],
-      registers,
-    }),
-    backlog: {
-      jobs: gauge('queue_depth', 'Investigations that are waiting or running.'),
-      messages: gauge('outbox_depth', 'Messages that are still to be delivered.'),
-      setAside: gauge('outbox_set_aside', 'Messages that will not be tried again.'),
-    } satisfies Record<keyof Backlog, Gauge>,
-  };
-}
-
-function record(activity: Activity, metrics: ReturnType<typeof createMetrics>, log: Logger): void {
+function record(activity: Activity, metrics: Metrics, log: Logger): void {
   const { type, ...fields } = activity;
   switch (activity.type) {
     case 'received':
@@ -71,19 +55,38 @@ function record(activity: Activity, metrics: ReturnType<typeof createMetrics>, l
   }
 }
 
-export function createTelemetry(log: Logger, store: Store): Telemetry {
+export function createTelemetry(
+  { log, audit, lost }: Pick<Outputs, 'log'> & Partial<Outputs>,
+  store: Store,
+  channels: readonly string[],
+): Telemetry {
   const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  const metrics = createMetrics(registry);
+  const metrics = createMetrics(registry, channels);
+  const refreshBacklog = backlogGauges(registry, store);
+  const down = new Set<string>();
   return {
     log,
     observe: (activity) => record(activity, metrics, log),
     webhookAnswered: (code) => metrics.requests.inc({ code }),
+    called(call, party) {
+      const { source } = call;
+      metrics.calls.inc({ source, outcome: outcomeOf(call) });
+      if (!/[?&]watch=true/.test(call.path)) metrics.callDuration.observe({ source }, call.ms / 1000);
+      audit?.write(`${JSON.stringify({ time: new Date().toISOString(), ...party, ...call })}\n`);
+    },
+    sourceChanged(cluster, source, reason) {
+      metrics.sourceUp.set({ cluster, source }, Number(reason === undefined));
+      const key = `${source} ${cluster}`;
+      if (reason === undefined && down.delete(key)) log.info({ cluster, source }, 'A source is back');
+      if (reason === undefined || down.has(key)) return;
+      down.add(key);
+      log.error({ cluster, source, reason }, 'A source is down');
+    },
     async scrape() {
-      // The other metrics matter most when the database is failing.
-      const backlog = await store.backlog().catch(() => undefined);
-      for (const [name, gauge] of Object.entries(metrics.backlog)) {
-        gauge.set(backlog?.[name as keyof Backlog] ?? Number.NaN);
+      await refreshBacklog();
+      for (const [output, total] of Object.entries(lost?.() ?? {})) {
+        metrics.lost.remove({ output });
+        metrics.lost.inc({ output }, total);
       }
       return { contentType: registry.contentType, text: await registry.metrics() };
     },

@@ -20,7 +20,7 @@ function failure(error: unknown): string {
   return failures[code] ?? `could not be reached (${code})`;
 }
 
-function readAuthorities(path: string): string {
+export function readAuthorities(path: string): string {
   try {
     const pem = readFileSync(path, 'utf8');
     if (!pem.includes('CERTIFICATE-----')) throw new Error('no certificate');

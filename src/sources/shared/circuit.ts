@@ -33,7 +33,7 @@ export class Circuit {
   readonly #options: Options;
   readonly #contexts = new WeakMap<ReadContext, ReadContext>();
   readonly #closing = sharedController();
-  readonly #idle = setInterval(() => this.#probe(), IDLE_MS).unref();
+  readonly #idle = setInterval(() => this.probe(), IDLE_MS).unref();
   #reads = sharedController();
   #up: boolean | undefined;
   #doubt: { read: Unknown; verdict: NodeJS.Timeout; retries: NodeJS.Timeout } | undefined;
@@ -41,7 +41,6 @@ export class Circuit {
 
   constructor(options: Options) {
     this.#options = options;
-    this.#probe();
   }
 
   /** Others may join the read, so its context ends with an outage or with `close`, and not with the caller's. */
@@ -85,7 +84,8 @@ export class Circuit {
     };
   }
 
-  #probe(): void {
+  /** Finds out whether the source is up. */
+  probe(): void {
     let answered = false;
     const context = this.#listening(this.#closing.signal, {
       signal: this.#closing.signal,
@@ -106,8 +106,8 @@ export class Circuit {
   #suspect(read: Unknown): void {
     if (this.#doubt || this.#closing.signal.aborted) return;
     const verdict = setTimeout(() => this.#trip(read), PATIENCE_MS).unref();
-    this.#doubt = { read, verdict, retries: setInterval(() => this.#probe(), RETRY_MS).unref() };
-    this.#probe();
+    this.#doubt = { read, verdict, retries: setInterval(() => this.probe(), RETRY_MS).unref() };
+    this.probe();
   }
 
   #trip({ reason }: Unknown): void {

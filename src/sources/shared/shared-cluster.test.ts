@@ -53,13 +53,14 @@ async function setUp(items = ['a', 'b', 'c']) {
     onState: (name, reason) => world.states.push(`${name} ${reason ?? 'up'}`),
   });
   onTestFinished(() => world.cluster.close());
+  world.cluster.probe();
   await vi.advanceTimersByTimeAsync(10);
   expect(world.states.splice(0)).toEqual(['kubernetes up', 'prometheus up']);
   world.sent.length = 0;
   return world;
 }
 
-async function after(ms, promise) {
+async function within(ms, promise) {
   await vi.advanceTimersByTimeAsync(ms);
   return Promise.race([promise, sleep(20, 'still waiting')]);
 }
@@ -81,7 +82,7 @@ describe('recent reads', () => {
     expect((await Promise.all(reads)).map(({ value }) => value.join(''))).toEqual(['abc', 'ABC', 'abc']);
     expect([sent, first.onCall.mock.calls.length, second.onCall.mock.calls.length]).toEqual([['pods'], 1, 0]);
     await vi.advanceTimersByTimeAsync(200);
-    await after(20, cluster.list(pods, nameOf, caller()));
+    await within(20, cluster.list(pods, nameOf, caller()));
     expect(sent).toEqual(['pods', 'pods']);
   });
 
@@ -89,7 +90,7 @@ describe('recent reads', () => {
     const { cluster, sent } = await setUp();
     const lines = [];
     const read = () => cluster.logs({ type: 'logs', pod: 'a' }, ({ text }) => lines.push(text), caller());
-    await after(10, read());
+    await within(10, read());
     await read();
     expect([lines.join(''), sent]).toEqual(['abcabc', ['log']]);
   });
@@ -103,24 +104,26 @@ describe('recent reads', () => {
       cluster.list(pods, nameOf, caller()),
     ];
     leaving.abort();
-    const outcomes = await after(20, Promise.all(reads));
+    const outcomes = await within(20, Promise.all(reads));
     expect(outcomes.map((read) => read.value ?? read.obstacle)).toEqual(['failed', 'failed', ['a', 'b', 'c']]);
   });
 
   it('pass on a list that is too large to hold', async () => {
     const { cluster, sent } = await setUp(Array.from({ length: 3000 }, (_, index) => `p${index}`));
-    const both = await after(20, Promise.all([1, 2].map(() => cluster.list(pods, nameOf, caller()))));
-    const later = await after(20, cluster.list(pods, nameOf, caller()));
+    const both = await within(20, Promise.all([1, 2].map(() => cluster.list(pods, nameOf, caller()))));
+    const later = await within(20, cluster.list(pods, nameOf, caller()));
     expect([...both, later].map(({ value }) => value.length)).toEqual([3000, 3000, 3000]);
     expect(sent).toEqual(['pods', 'pods']);
   });
 
   it('drop the oldest when they pass their budget', async () => {
-    const { cluster, sent } = await setUp();
-    await after(10, Promise.all(Array.from({ length: 4000 }, (_, index) => cluster.get(pod(`p${index}`), caller()))));
-    sent.length = 0;
-    await after(10, Promise.all(['p0', 'p3999'].map((name) => cluster.get(pod(name), caller()))));
-    expect(sent).toEqual(['p0']);
+    const { cluster, sent } = await setUp(Array.from({ length: 1500 }, (_, index) => `p${index}`));
+    const sentAfter = [];
+    for (const namespace of ['a', 'b', 'c', 'b', 'c', 'a']) {
+      await within(20, cluster.list({ ...pods, namespace }, nameOf, caller()));
+      sentAfter.push(sent.length);
+    }
+    expect(sentAfter).toEqual([1, 2, 3, 3, 3, 4]);
   });
 });
 
@@ -131,14 +134,14 @@ describe('a source that hangs', () => {
     world.hangs = (source) => source === 'kubernetes';
     void cluster.get(pod('first'), caller());
     await vi.advanceTimersByTimeAsync(timeout - 100);
-    const late = await after(1100, cluster.get(pod('late'), caller()));
+    const late = await within(1100, cluster.get(pod('late'), caller()));
     expect(late.reason).toBe('Not asked, as nothing has been answered since this failure: kubernetes was silent.');
-    expect(await after(0, cluster.list(pods, nameOf, caller()))).toEqual(late);
-    expect(await after(10, cluster.signals({ type: 'promql', expr: 'up' }, 0, caller()))).toEqual(absent);
+    expect(await within(0, cluster.list(pods, nameOf, caller()))).toEqual(late);
+    expect(await within(10, cluster.signals({ type: 'promql', expr: 'up' }, 0, caller()))).toEqual(absent);
 
     world.hangs = () => false;
     await vi.advanceTimersByTimeAsync(2000);
-    expect((await after(10, cluster.get(pod('first'), caller()))).state).toBe('present');
+    expect((await within(10, cluster.get(pod('first'), caller()))).state).toBe('present');
     await vi.advanceTimersByTimeAsync(3 * timeout);
     expect(states).toEqual(['kubernetes kubernetes was silent.', 'kubernetes up']);
   });
@@ -147,8 +150,8 @@ describe('a source that hangs', () => {
     const world = await setUp();
     world.hangs = (_source, path) => path === 'heavy';
     const ask = (expr) => world.cluster.signals({ type: 'promql', expr }, 0, caller());
-    expect((await after(timeout + 5000, ask('heavy'))).reason).toBe('prometheus was silent.');
-    expect([await after(10, ask('up')), world.states]).toEqual([absent, []]);
+    expect((await within(timeout + 5000, ask('heavy'))).reason).toBe('prometheus was silent.');
+    expect([await within(10, ask('up')), world.states]).toEqual([absent, []]);
   });
 
   it('is noticed while no alert comes', async () => {
@@ -162,9 +165,10 @@ describe('a source that hangs', () => {
     const world = await setUp();
     const check = () => world.cluster.signals({ type: 'health-checks' }, 0, caller());
     world.hangs = (source) => source === 'health-checks';
-    const first = await after(timeout + 3000, check());
+    const first = await within(timeout + 3000, check());
     world.hangs = () => false;
-    expect(await after(0, check())).toEqual(first);
-    expect(await after(20, Promise.resolve()).then(() => after(10, check()))).toEqual(present([]));
+    expect(await within(0, check())).toEqual(first);
+    await vi.advanceTimersByTimeAsync(2100);
+    expect(await within(10, check())).toEqual(present([]));
   });
 });

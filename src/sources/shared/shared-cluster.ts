@@ -8,7 +8,12 @@ import { Circuit } from './circuit.ts';
 import { RecentReads } from './recent-reads.ts';
 import { withoutWaitingTwice } from './slow-checks.ts';
 
-export interface SourceWatcher {
+export interface SharedCluster extends ClusterSource {
+  /** Finds out now which sources are up, without waiting for an alert. */
+  probe(): void;
+}
+
+interface SourceWatcher {
   /** Told once of each request that is really sent. */
   onCall(call: OutsideCall): void;
   /** Told of a source's first state, and of each change. One that is down has a reason. */
@@ -26,7 +31,7 @@ const probes: SignalQuery[] = [
 ];
 
 /** One cluster as the server's workers read it: they share recent reads, and what is known of outages. */
-export function shareCluster(cluster: ClusterSource, { onCall, onState }: SourceWatcher): ClusterSource {
+export function shareCluster(cluster: ClusterSource, { onCall, onState }: SourceWatcher): SharedCluster {
   const recent = new RecentReads();
   const closing = new AbortController();
   const circuitOf = (source: string, probe: (context: ReadContext) => Promise<Read<unknown>> | undefined): Circuit =>
@@ -111,6 +116,9 @@ export function shareCluster(cluster: ClusterSource, { onCall, onState }: Source
       }),
     signals,
     watch: watch && ((kind, observer, signal) => watch(kind, observer, signal, onCall)),
+    probe() {
+      for (const circuit of [kubernetes, ...circuits.values()]) circuit.probe();
+    },
     close() {
       closing.abort();
       for (const circuit of [kubernetes, ...circuits.values()]) circuit.close();
