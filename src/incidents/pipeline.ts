@@ -2,13 +2,13 @@ import type { Alert } from '../domain/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { AlertPolicy } from '../domain/incidents.ts';
 import type { Channel, Transaction } from '../domain/work.ts';
-import { createRedactor } from '../evidence/redact/redactor.ts';
 import { createCourier } from './courier.ts';
 import { admitPortion } from './inbox-reader.ts';
+import { createAlertRedactor } from './inbox-redactor.ts';
 import { createInboxWriter } from './inbox-writer.ts';
 import { admitAlerts } from './intake.ts';
 import { createInvestigator, type InvestigatorOptions } from './investigator.ts';
-import { createPace, sliceGapMs } from './pace.ts';
+import { createPace } from './pace.ts';
 import { defaultPolicy, isWanted } from './policy.ts';
 import { createWorker } from './worker.ts';
 
@@ -37,20 +37,12 @@ export interface PipelineOptions extends Omit<InvestigatorOptions, 'channels' | 
   policy?: AlertPolicy;
 }
 
-function redacted(alerts: readonly Alert[], patterns: readonly RegExp[]): Alert[] {
-  const redactor = createRedactor(patterns);
-  return alerts.map((alert) => {
-    const { fingerprint, status, startsAt, endsAt, ...text } = alert;
-    return { ...alert, ...redactor.value(text) };
-  });
-}
-
 export function createPipeline(given: PipelineOptions): Pipeline {
   const options = { ...given, policy: given.policy ?? defaultPolicy };
   const { store, redact, observe, policy } = options;
   const channels = [...options.channels.keys()];
   const clusters = options.clusters.map(({ name }) => name);
-  const pace = createPace();
+  const pace = createPace(wakeAll);
   const couriers = [...options.channels].map(([name, channel]) => createCourier(name, channel, options));
   const investigator = createInvestigator({ ...options, channels, share: pace.share, onReport: wakeCouriers });
   const admitter = createWorker({
@@ -59,9 +51,9 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     run: async () => wakeLaterSteps(),
     onError: (error) => observe({ type: 'storage-failed', reason: messageOf(error) }),
   });
-  const append = createInboxWriter(store, wakeAll);
+  const append = createInboxWriter(store, pace.workArrived);
+  const redacted = createAlertRedactor(redact);
   let running = false;
-  let nextSlice: NodeJS.Timeout | undefined;
 
   function file(tx: Transaction, alerts: readonly Alert[]): Promise<unknown> {
     return admitAlerts(tx, alerts, { clusters, channels, policy, now: Date.now() });
@@ -81,23 +73,17 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     wakeCouriers();
   }
 
-  /** In a rush it acts once a slice, until the rush is over. */
   function wakeAll(): void {
-    if (!running || nextSlice) return;
+    if (!running) return;
     admitter.wake();
-    if (!pace.isRush()) return;
-    nextSlice = setTimeout(() => {
-      nextSlice = undefined;
-      wakeAll();
-      investigator.wake();
-    }, sliceGapMs + 1);
+    wakeLaterSteps();
   }
 
   return {
     async receive(alerts) {
       pace.requestArrived();
       const wanted = alerts.filter((alert) => isWanted(alert, policy));
-      if (wanted.length > 0) await append(redacted(wanted, redact));
+      if (wanted.length > 0) await append(redacted(wanted));
       const ignored = alerts.length - wanted.length;
       observe({ type: 'received', alerts: wanted.length, ignored });
       return { stored: wanted.length, ignored };
@@ -109,12 +95,11 @@ export function createPipeline(given: PipelineOptions): Pipeline {
       await store.recover(Date.now());
       running = true;
       wakeAll();
-      wakeLaterSteps();
     },
 
     async stop(graceMs) {
       running = false;
-      clearTimeout(nextSlice);
+      pace.stop();
       await Promise.all([admitter, investigator, ...couriers].map((worker) => worker.stop(graceMs)));
     },
   };

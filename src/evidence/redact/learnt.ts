@@ -51,10 +51,12 @@ function slot(hash: number): number {
 export function createLearnt(): Learnt {
   const secrets = new Map<string, string>();
   const lengths = new Map<number, number[]>();
-  const slots = new Uint8Array(1 << 16);
+  // Made for the first secret, since most redactors meet none.
+  let slots: Uint8Array | undefined;
 
   function add(secret: string): void {
     if (secrets.has(secret) || secrets.size >= MAX_FORMS || !isDistinctive(secret)) return;
+    slots ??= new Uint8Array(1 << 16);
     for (const form of formsOf(secret)) {
       let hash = 0;
       for (let i = 0; i < PREFIX; i++) hash = roll(hash, form.charCodeAt(i) & 255);
@@ -66,7 +68,7 @@ export function createLearnt(): Learnt {
 
   function find(text: string): Span[] {
     const spans: Span[] = [];
-    if (secrets.size === 0 || text.length < PREFIX) return spans;
+    if (!slots || text.length < PREFIX) return spans;
     const bytes = lowBytes(text);
     for (let i = 0, hash = 0, size = text.length; i < size; i++) {
       hash = roll(hash, bytes[i] ?? 0);

@@ -114,6 +114,7 @@ function utf16Order(bytes: Buffer): 'little' | 'big' | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'little';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'big';
   const head = bytes.subarray(0, 512);
+  if (!head.includes(0)) return undefined;
   const zeros = (parity: number): number => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zeros(0), zeros(1)];
   if (Math.abs(odd - even) * 4 <= head.length) return undefined;
