@@ -1,10 +1,13 @@
 import { createChannels } from '../channels/registry.ts';
-import type { HttpService } from '../domain/http.ts';
+import type { Alertmanager } from '../domain/incidents.ts';
 import type { ClusterSource } from '../domain/ports.ts';
+import { unknown } from '../domain/reads.ts';
 import type { Channel } from '../domain/work.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
+import type { Alertmanager } from '../incidents/reconcile.ts';
 import type { Telemetry } from '../server/telemetry.ts';
 import type { Traces } from '../server/telemetry-traces.ts';
+import { activeAlerts, alertmanagerAt } from '../sources/alertmanager/alertmanager.ts';
 import { openHttpService } from '../sources/http.ts';
 import { observedService } from '../sources/observed-http.ts';
 import { type SharedCluster, shareCluster } from '../sources/shared/shared-cluster.ts';
@@ -27,23 +30,33 @@ export function shareClusters(
   );
 }
 
-/** By cluster name. A file may be of any cluster, so no Alertmanager is asked about it. */
+/** By cluster name. A file stands in for the only cluster, whatever its name. */
 export function openAlertmanagers(
   sources: readonly ClusterSource[],
   config: Config,
   telemetry: Telemetry,
-): Map<string, HttpService> {
-  const services = new Map<string, HttpService>();
-  for (const { name: cluster, alertmanager } of config.clusters) {
-    if (!alertmanager || !sources.some(({ name, live }) => live && name === cluster)) continue;
-    const service = observedService(openHttpService(alertmanager, LARGEST_ALERT_LIST), 'alertmanager', (call) => {
-      telemetry.called(call, { cluster });
-      const reason = call.status === 0 ? 'Alertmanager did not answer.' : `Alertmanager answered ${call.status}.`;
-      telemetry.sourceChanged(cluster, call.source, call.status === 200 ? undefined : reason);
+): { alertmanagers: Map<string, Alertmanager>; close(): void } {
+  const alertmanagers = new Map<string, Alertmanager>();
+  const services: HttpService[] = [];
+  for (const { name: cluster } of sources) {
+    const { alertmanager } = config.clusters.find(({ name }, _, all) => all.length === 1 || name === cluster) ?? {};
+    if (!alertmanager) continue;
+    const service = openHttpService(alertmanager, LARGEST_ALERT_LIST);
+    const ask = activeAlerts(service);
+    services.push(service);
+    alertmanagers.set(cluster, async (signal) => {
+      const read = await ask({ signal, onCall: (call) => telemetry.called(call, { cluster }) });
+      const reason = read.state === 'unknown' ? createRedactor(config.redact.patterns).text(read.reason) : undefined;
+      if (!signal.aborted) telemetry.sourceChanged(cluster, 'alertmanager', reason);
+      return reason ? unknown('failed', reason) : read;
     });
-    services.set(cluster, service);
   }
-  return services;
+  return {
+    alertmanagers,
+    close() {
+      for (const service of services) service.close();
+    },
+  };
 }
 
 export function openChannels(

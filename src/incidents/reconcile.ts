@@ -1,12 +1,8 @@
-import type { ActiveAlerts, AlertAddress, AlertPolicy, FiringAlert } from '../domain/incidents.ts';
-import type { Read } from '../domain/reads.ts';
+import type { ActiveAlerts, AlertAddress, Alertmanager, AlertPolicy, FiringAlert } from '../domain/incidents.ts';
 import type { Store, Transaction } from '../domain/work.ts';
 import { presumedOver } from './alert-history.ts';
 import { noteFlapping } from './flapping.ts';
 import { closeIfOver } from './notify.ts';
-
-/** Never throws. */
-export type Alertmanager = (signal: AbortSignal) => Promise<Read<ActiveAlerts>>;
 
 export interface ReconcileOptions {
   store: Store;
@@ -71,7 +67,7 @@ export async function reconcile(
   let page = await store.incidents.firing(cluster, { limit: pageSize, after: undefined });
   if (page.length === 0) return undefined;
   const askedAt = Date.now();
-  const read = await alertmanager(signal);
+  const read = await alertmanager.active(signal);
   if (read.state !== 'present') return read.state === 'unknown' ? read.reason : undefined;
   const { run, alerts } = read.value;
   const active = new Set(alerts.map(({ fingerprint }) => fingerprint));

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.ts';
+import type { Alertmanager } from '../domain/incidents.ts';
 import type { Transaction } from '../domain/work.ts';
 import type { Observe } from './activity.ts';
 import { tellEnd } from './notify.ts';
-import { type Alertmanager, expire, type ReconcileOptions, reconcile } from './reconcile.ts';
+import { expire, type ReconcileOptions, reconcile } from './reconcile.ts';
 
 export interface UpkeepOptions extends ReconcileOptions {
   /** By the name of their cluster. */

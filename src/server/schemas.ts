@@ -70,7 +70,10 @@ export const incident = z
     openedAt: time,
     updatedAt: time,
     resolvedAt: time.nullable(),
+    mergedInto: z.string().nullable().describe('The incident that took over its alerts.'),
     alerts: z.array(alert),
+    alertCount: z.number(),
+    episodes: z.number().describe('How many times it has fired.'),
     investigations: z.number(),
     report: report.nullable().describe('The latest one.'),
   })
