@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Message, Notification, Outbox } from '../domain/work.ts';
 import { newId } from './ids.ts';
 import type { ChannelRow, Database } from './schema.ts';
@@ -6,7 +7,16 @@ import type { ChannelRow, Database } from './schema.ts';
 const failuresWhenDown = 5;
 const probeEveryMs = 2000;
 
+/** The message that is blocked behind the row. */
+const follower = sql<string | null>`(
+  select later.id from outbox as later
+  where later.incident_id = outbox.incident_id and later.channel = outbox.channel and later.position > outbox.position
+  order by later.position limit 1)`.as('next');
+
+/** Make one for each transaction. */
 export function outboxIn(db: Database): Outbox {
+  const knownUp = new Set<string>();
+
   async function stateOf(name: string): Promise<ChannelRow> {
     const row = await db.selectFrom('channels').selectAll().where('name', '=', name).executeTakeFirst();
     return row ?? { name, failures: 0, probe_at: 0, paused_until: 0 };
@@ -26,16 +36,10 @@ export function outboxIn(db: Database): Outbox {
   }
 
   /** The receiver has answered for good, so it is up, and the incident's next message may go. */
-  async function moveOn({ channel, notification }: Message): Promise<void> {
-    const next = db
-      .selectFrom('outbox')
-      .select('id')
-      .where('incident_id', '=', notification.incident.id)
-      .where('channel', '=', channel)
-      .where('state', '=', 'blocked')
-      .orderBy('position')
-      .limit(1);
-    await db.updateTable('outbox').set({ state: 'waiting' }).where('id', '=', next).execute();
+  async function moveOn({ channel }: Message, next: string | null): Promise<void> {
+    if (next) await db.updateTable('outbox').set({ state: 'waiting' }).where('id', '=', next).execute();
+    if (knownUp.has(channel)) return;
+    knownUp.add(channel);
     await db
       .updateTable('channels')
       .set({ failures: 0 })
@@ -100,24 +104,24 @@ export function outboxIn(db: Database): Outbox {
     },
 
     async complete(message) {
-      const { numDeletedRows } = await db
+      const row = await db
         .deleteFrom('outbox')
         .where((row) => row.and({ id: message.id, attempts: message.attempt }).and('state', '<>', 'set-aside'))
-        .executeTakeFirstOrThrow();
-      if (numDeletedRows > 0n) await moveOn(message);
+        .returning(follower)
+        .executeTakeFirst();
+      if (row) await moveOn(message, row.next);
     },
 
     async retry(message, at, pauseUntil = 0) {
       await updateHeld(message).set({ state: 'waiting', due_at: at }).execute();
+      knownUp.delete(message.channel);
       const state = await stateOf(message.channel);
       await save({ ...state, failures: state.failures + 1, paused_until: Math.max(state.paused_until, pauseUntil) });
     },
 
     async setAside(message, reason) {
-      const { numUpdatedRows } = await updateHeld(message)
-        .set({ state: 'set-aside', reason })
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows > 0n) await moveOn(message);
+      const row = await updateHeld(message).set({ state: 'set-aside', reason }).returning(follower).executeTakeFirst();
+      if (row) await moveOn(message, row.next);
     },
 
     async abandon({ except, before, limit }) {

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Queue } from '../domain/work.ts';
 import type { Database } from './schema.ts';
 
@@ -14,9 +15,11 @@ export async function prune(db: Database, queue: Queue, before: number, limit: n
     .select('id')
     .where('state', '=', 'resolved')
     .where('resolved_at', '<', before)
-    .where(({ not, exists, selectFrom }) =>
-      not(exists(selectFrom('outbox').select('outbox.id').whereRef('outbox.incident_id', '=', 'incidents.id'))),
-    )
+    .where('due_at', 'is', null)
+    .where(sql<boolean>`not exists (select 1 from outbox where incident_id = incidents.id)`)
+    // Those merged into it are deleted with it.
+    .where(sql<boolean>`not exists (
+      select 1 from incidents as merged join outbox on incident_id = merged.id where merged.merged_into = incidents.id)`)
     .orderBy('resolved_at')
     .limit(limit)
     .execute();

@@ -5,7 +5,7 @@ import { sql } from 'kysely';
 import Libsql from 'libsql';
 import { describe, expect, it } from 'vitest';
 import { groupCommits } from './group-commit.ts';
-import { openSqlite } from './sqlite.ts';
+import { open, resolveSqlite } from './sqlite.ts';
 import { openStore } from './store.ts';
 import { lease, open, storeContract } from './testing/contract.ts';
 import { temporaryFolder, temporaryStore } from './testing/temporary.ts';

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import type { Incidents } from '../../domain/incidents.ts';
 import { LeaseLost, type Notification } from '../../domain/work.ts';
 import type { openStore } from '../store.ts';
 
@@ -9,6 +10,11 @@ export const lease = (now: number, limit = 10) => ({ limit, now, until: now + 10
 export const open = (store: Opened, key: string, now = 1000) =>
   store.transact(({ incidents }) => incidents.open({ key, cluster: 'prod', subject: key }, now));
 const note = (id: string, event = 'report') => ({ event, incident: { id } }) as Notification;
+
+export async function resolve(incidents: Incidents, id: string, resolvedAt: number, dueAt: number | null = null) {
+  const head = (await incidents.head(id)) ?? expect.fail('No such incident.');
+  await incidents.save({ ...head, resolvedAt, dueAt }, resolvedAt);
+}
 
 function queueContract(fresh: () => Promise<Opened>) {
   it('offers the most severe job first, then the oldest', async () => {
@@ -133,6 +139,19 @@ function outboxContract(fresh: () => Promise<Opened>) {
     expect(await store.backlog(700)).toMatchObject({ messages: 3, setAside: 1, oldestMessageMs: 700 });
   });
 
+  it('lets each message go once the one before it is delivered', async () => {
+    const { store, id, claim } = await filled(1);
+    for (const event of ['second', 'third'])
+      await store.transact(({ outbox }) => outbox.add(['x'], note(id, event), 0));
+    const rounds = [];
+    for (const now of [1, 2, 3, 4]) {
+      const offered = await claim('x', now);
+      rounds.push(offered.map(({ notification }) => notification.event));
+      for (const message of offered) await store.transact(({ outbox }) => outbox.complete(message));
+    }
+    expect(rounds).toEqual([['report'], ['second'], ['third'], []]);
+  });
+
   it('hands a message over when its lease ends, under the same id', async () => {
     const { store, claim, one } = await filled(1);
     const first = await one(0);
@@ -211,6 +230,22 @@ function recordsContract(fresh: () => Promise<Opened>) {
     const left = (await store.incidents.list({ limit: 9 })).items.map(({ subject }) => subject);
     expect(left.sort()).toEqual(['job', 'message', 'open', 'recent']);
     expect(await store.backlog()).toMatchObject({ jobs: 1, messages: 1, setAside: 0, jobsSetAside: 0 });
+  });
+
+  it('prunes a merged incident with its survivor, once nothing is left to tell of either', async () => {
+    const store = await fresh();
+    const [survivor, merged, untold] = [await open(store, 'a'), await open(store, 'b'), await open(store, 'c')];
+    await store.transact(async ({ incidents, outbox }) => {
+      await incidents.merge(merged, survivor, 1500);
+      await resolve(incidents, survivor, 2000);
+      await resolve(incidents, untold, 2000, 9000);
+      await outbox.add(['x'], note(merged), 6000);
+    });
+    expect(await store.prune(5000, 9)).toBe(0);
+    await store.transact(async ({ outbox }) => {
+      for (const message of await outbox.claim('x', lease(6000))) await outbox.complete(message);
+    });
+    expect([await store.prune(5000, 9), await store.incidents.get(merged)]).toEqual([1, undefined]);
   });
 
   it("keeps an object's newest journal entries, even identical ones", async () => {
