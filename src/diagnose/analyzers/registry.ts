@@ -12,6 +12,7 @@ import { routes } from './routes/suite.ts';
 import { rules } from './rules/suite.ts';
 import { running } from './running/suite.ts';
 import { storage } from './storage/suite.ts';
+import { longOver } from './workloads/long-over.ts';
 import { workloads } from './workloads/suite.ts';
 import { unavailable } from './workloads/unavailable.ts';
 
@@ -31,7 +32,7 @@ const suites: Suite[] = [
   metrics,
   rules,
   config,
-  { workloads: [unavailable] },
+  { workloads: [unavailable], refiners: [longOver] },
 ];
 
 export const podAnalyzers = suites.flatMap((suite) => suite.pods ?? []);

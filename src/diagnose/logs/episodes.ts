@@ -52,7 +52,7 @@ function matters(streak: Streak, log: Reading, siblings: readonly Reading[], now
   if (began && ended) return count >= 5;
   if (began) return count >= 5 || gravity === 'blocking' || share >= 0.2;
   if (ended) return count >= 20 && share >= 0.2;
-  if (retriesWork(streak, log)) return false;
+  if (retriesWork(streak, log) || isScattered(streak)) return false;
   if (share >= 0.2 && count >= log.timeline.total * 0.1) return true;
   if (gravity === 'blocking' && (share >= 0.04 || !mayPass(streak.last.text))) return true;
   if (count < 5) return false;
@@ -64,6 +64,11 @@ function matters(streak: Streak, log: Reading, siblings: readonly Reading[], now
 function isOccasional({ first, last, count, gravity, surged }: Streak): boolean {
   const pace = ((timeOf(last.at) ?? 0) - (timeOf(first.at) ?? Infinity)) / (count - 1);
   return !surged && pace > 20 * MINUTE && (gravity === 'plain' || mayPass(last.text));
+}
+
+/** With no times to go by, a few passing errors that differ from each other are no sign of one lasting fault. */
+function isScattered({ first, last, count }: Streak): boolean {
+  return count < 5 && last.at === undefined && mayPass(last.text) && headline(first) !== headline(last);
 }
 
 /** It failed while the program was starting, and then the program got going. */

@@ -23,6 +23,7 @@ const CHATTER = anyOf(
   'tls handshake error from|ssl_do_handshake|open\\(\\) "[^"]*" failed \\(2:|is not found \\(2:|directory index of|access forbidden by rule',
   'buffered to a temporary file|favicon|wp-(?:login|admin)|phpmyadmin|/\\.(?:env|git)\\b',
   'database system is (?:starting|shutting)|due to administrator command|incomplete startup packet|overcommit|transparent huge',
+  'connection to client lost|due to idle-(?:session|in-transaction) timeout|could not (?:send|receive) data (?:to|from) client',
   'use of closed network connection|server closed$|could not reliably determine',
 );
 /** A database's record of its client's mistake. The client's own log tells the story. */
@@ -61,7 +62,9 @@ export function gravityOf(template: LogTemplate): Gravity | undefined {
   if (CHATTER.test(said) || CLIENTS_MISTAKE.test(last.text)) return undefined;
   if (!trouble) return 'handled';
   if (level === 'fatal' || (GRAVE.test(said) && level !== 'info' && !PASSING.test(said))) return 'grave';
-  if (TELEMETRY.test(said)) return 'handled';
+  // A server that refuses a login warns of it; a client that is refused has an error.
+  if (TELEMETRY.test(said) || (level === 'warn' && /(?:invalid|wrong|bad|incorrect) password/i.test(said)))
+    return 'handled';
   const { words, specific } = failureIn(last.text) ?? {};
   if (BLOCKING.test(said) || GRAVE.test(said) || words === 'waiting') return 'blocking';
   // A program that only warns of input it turns down is doing its job.

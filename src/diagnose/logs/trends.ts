@@ -79,7 +79,10 @@ function measureOf({ label, lead, unit }: LogNumber, { pattern }: LogTemplate): 
 
 function trendOf(template: LogTemplate, number: LogNumber, stages: readonly number[]): Trend | undefined {
   const measure = measureOf(number, template);
-  if (!measure) return undefined;
+  // The JVM and the kernel stamp each line with their uptime.
+  const uptime = Number(/\[ *([\d.]+)s\]/.exec(template.last.text)?.[1]);
+  const isStamp = number.unit === 's' && Math.abs(uptime / number.max - 1) < 0.01;
+  if (!measure || (isStamp && measure === 'latency')) return undefined;
   const { course, late } = number;
   const falls = ['hit rate', 'headroom', 'throughput'].includes(measure);
   const opening = course.slice(0, Math.ceil(course.length / 4)).toSorted((a, b) => a - b);

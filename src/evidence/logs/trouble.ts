@@ -48,6 +48,10 @@ const COPED =
 const REQUEST =
   /\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+(?: HTTP\/[\d.]+)?"? (?:-> |- |status[=:] ?)?([1-5]\d\d)\b(?! ?ms)/;
 const ANSWER = /\b(?:HTTP(?:\/[\d.]+)?|status(?: code)?:?|returned|responded(?: with)?|answered) (5\d\d)\b(?! ?[a-z])/;
+/** Gin's access log. */
+const COLUMN = /\| ([1-5]\d\d) \| +[\d.]+[nµm]?s \|/;
+/** The gRPC codes that stand for a 5xx. */
+const GRPC_FAILURE = /\bgrpc[._](?:code|status)"?[=:] ?"?(?:Unavailable|Internal|Unknown|DeadlineExceeded|DataLoss)\b/i;
 const STATUS_KEYS = ['status', 'status_code', 'statuscode', 'res.statuscode', 'http.status_code', 'http_status'];
 /** The help text that a program prints after a wrong flag. */
 const USAGE = /^(?:\s+--?[a-z]|Usage\b.*:$| +\t)/m;
@@ -60,7 +64,9 @@ const READ_LENGTH = 1000;
 
 /** The HTTP status that a line reports. */
 export function statusIn(text: string, fields: Fields = fieldsOf(text)): string | undefined {
-  return REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? ANSWER.exec(text)?.[1];
+  const said =
+    REQUEST.exec(text)?.[1] ?? firstField(fields, STATUS_KEYS) ?? (COLUMN.exec(text) ?? ANSWER.exec(text))?.[1];
+  return said ?? (GRPC_FAILURE.test(text) ? '500' : undefined);
 }
 
 /** What a line says went wrong, whatever its level. */

@@ -67,6 +67,16 @@ describe('a dependency that is down', () => {
   });
 });
 
+test('a client that passes on its server’s error is its victim', async () => {
+  const full = 'could not extend file "base/1/2": No space left on device';
+  const serverLog = log(
+    'db-r1-0',
+    Array.from({ length: 9 }, () => `ERROR ${full}`),
+  );
+  expect(problems(await reportOn([client(full), db, serverLog]))).toEqual(['volume-full Deployment/db']);
+  expect(problems(await reportOn([client('index out of range'), db, serverLog]))).toHaveLength(2);
+});
+
 describe('policies', () => {
   const timesOut = client('dial tcp 10.96.0.9:80: i/o timeout');
   const policy = (ingress, more = {}) =>

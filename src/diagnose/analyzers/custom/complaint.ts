@@ -43,7 +43,9 @@ export function complaintOf(object: KubeObject, now: number): Complaint | undefi
     ({ excuse, message, condition }) => (excuse ? 0 : 4) + (message ? 2 : 0) + Number(condition?.type === 'Ready'),
   );
   const spec = fieldsIn(object.spec);
-  return worst && (spec.suspend === true || spec.paused === true) ? { ...worst, excuse: 'suspended' } : worst;
+  return worst && (spec.suspend === true || spec.paused === true || status.phase === 'Paused')
+    ? { ...worst, excuse: 'suspended' }
+    : worst;
 }
 
 function placeOf(holder: Fields, status: Fields): string {

@@ -110,7 +110,7 @@ function selectsNothing(service: Service, selector: Record<string, string>, worl
         ref.namespace === 'kube-system' ||
         Boolean(service.metadata?.ownerReferences),
       title: `Service ${qualifiedName(ref)} has no endpoints: nothing matches ${wanted}`,
-      explanation: `No pod or workload in the namespace has the labels ${wanted}, or anything like them.`,
+      explanation: `No pod or workload in the namespace has all the labels ${wanted}.`,
       remedy: {
         summary: 'Deploy what it should serve, correct its selector, or delete it.',
         commands: [kubectl(ref.namespace, 'get', 'pods', '--show-labels')],

@@ -26,6 +26,16 @@ describe('logs of failing work', () => {
     ],
     ['wget that gets 503', repeat(4, () => 'wget: server returned error: HTTP/1.1 503 Service Unavailable'), /503/],
     ['nc without a name', repeat(3, () => ["nc: bad address 'db'", 'retrying in 2s']).flat(), /bad address/],
+    [
+      'Gin',
+      repeat(200, (n) => `[GIN] 2026/03/01 - 10:00:00 | ${n < 150 ? 200 : 500} |  2.1ms | 10.0.0.1 | POST "/pay"`),
+      /^errors-in-log/,
+    ],
+    [
+      'gRPC',
+      repeat(200, (n) => `level=info msg="finished call" grpc.method=Pay grpc.code=${n < 150 ? 'OK' : 'Unavailable'}`),
+      /^errors-in-log/,
+    ],
     ['a wait loop', repeat(5, () => 'waiting for db...'), /waiting for db/],
     ['a wait loop with a level', repeat(5, (n) => `INFO waiting for redis:6379 (attempt ${n})`), /redis:6379/],
     [
@@ -172,6 +182,18 @@ describe('healthy logs', () => {
     [
       'warnings of input that is turned down',
       repeat(6, () => ['WARN query rejected: too long', 'warn: unsupported tag 7, ignored']).flat(),
+    ],
+    [
+      'a collector log stamped with its uptime',
+      repeat(50, (n) => `[${60 * (n + 1)}.123s][info][gc] GC(${n}) Pause Young 120M->20M(512M) 4.1ms`),
+    ],
+    [
+      'a database session that ends',
+      [...work(), '2026-03-01 10:00:00.1 UTC [77] FATAL:  connection to client lost', ...work()],
+    ],
+    [
+      'users who mistype',
+      [...work(), ...repeat(5, (n) => `WARN authentication failed for user u${n}: invalid password`), ...work()],
     ],
     ['an idle worker', repeat(40, () => 'waiting for messages')],
     ['an idle server', ['starting', 'Waiting for connections on port 27017']],

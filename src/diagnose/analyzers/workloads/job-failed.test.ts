@@ -30,3 +30,10 @@ test('only the latest finished run of a CronJob counts', async () => {
   expect(problems(report)).toEqual(['job-failed CronJob/report']);
   expect(report.findings[0].affected).toMatchObject([{ kind: 'Job', name: 'report-2' }]);
 });
+
+test('a one-off that failed days ago is only a note', async () => {
+  const failedAgo = async (days) =>
+    (await reportOn([run('import', days * 86_400, 'Failed', { ownerReferences: [] })])).findings[0];
+  expect((await failedAgo(2)).severity).toBe('warning');
+  expect(await failedAgo(8)).toMatchObject({ severity: 'info', title: expect.stringContaining('8 days ago') });
+});

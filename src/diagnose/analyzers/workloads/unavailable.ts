@@ -1,10 +1,12 @@
 import { nameOf, type Pod, qualifiedName } from '../../../domain/objects.ts';
-import { clip } from '../../../domain/text.ts';
+import { clip, listOf } from '../../../domain/text.ts';
 import { citeCondition, citeEvents, citeObject } from '../../cite.ts';
 import { compact } from '../../collections.ts';
 import { conditionOf } from '../../conditions.ts';
 import { eventsOf } from '../../events.ts';
 import type { Fault } from '../../fault.ts';
+import { configReferences } from '../../graph/config-references.ts';
+import { containersOf } from '../../graph/containers.ts';
 import { asKind, isActive, isReady, severityOf, type Workload } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
 import { ageOf, MINUTE } from '../../time.ts';
@@ -80,6 +82,12 @@ export function unavailable(workload: Workload, world: World, found: readonly Fa
 }
 
 function whatIsKnown({ podsKnown }: Workload, stuck: Pod | undefined): string {
-  if (stuck) return `Pod ${nameOf(stuck)} is ${stuck.status?.phase ?? 'without a status'} and not ready.`;
+  if (stuck) {
+    const state = containersOf(stuck).find(({ status }) => status.state?.waiting)?.status.state?.waiting?.reason;
+    const secrets = configReferences(stuck.spec).filter(({ kind, optional }) => kind === 'Secret' && !optional);
+    const names = state === 'ContainerCreating' ? listOf([...new Set(secrets.map(({ name }) => name))]) : '';
+    const unchecked = names && ` It needs Secret ${names}, which Lookout cannot check.`;
+    return `Pod ${nameOf(stuck)} is ${state ?? stuck.status?.phase ?? 'without a status'} and not ready.${unchecked}`;
+  }
   return podsKnown ? 'The missing pods have not been created.' : 'Its pods could not be read.';
 }
