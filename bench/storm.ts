@@ -83,7 +83,7 @@ function drain(): Promise<Figure[]> {
       { name: 'Alerts without a delivered root cause', value: stormSize - reportedAt.size, atMost: 0 },
       { name: 'First alert to last delivered report (s)', value: (Math.max(...times) - start) / 1000, atMost: 120 },
       { name: 'Critical alert, 202 to delivered report (ms)', value: criticalAt - sentAt },
-      { name: 'Warnings delivered while the critical alert waited', value: overtaking, atMost: 16 },
+      { name: 'Warnings delivered while the critical alert waited', value: overtaking, atMost: 0 },
     ];
   });
 }

@@ -6,7 +6,7 @@ import type { Portion } from './inbox-reader.ts';
  */
 export interface Pace {
   requestArrived(): void;
-  /** Has `wake` called once the requests pause, and in a rush once a slice until it is over. */
+  /** Has `wake` called once the requests pause. In a rush it is called after each gap, and at the end. */
   workArrived(): void;
   /** How much of the inbox to admit now. Undefined means none until the next slice. */
   portion(): Portion | undefined;
@@ -15,65 +15,88 @@ export interface Pace {
   stop(): void;
 }
 
-/** A rush is this many requests within one window. It is over when that has not happened for `lullMs`. */
+interface Rush {
+  start: number;
+  /** The kinds of work that have not had their slice since the last gap. */
+  slices: Set<'admission' | 'investigation'>;
+  timer: NodeJS.Timeout;
+}
+
+/** A rush begins with this many requests within one window. */
 const rushRequests = 40;
 const windowMs = 200;
-const lullMs = 300;
+/** It ends after two gaps in a row with fewer requests each. Gaps are counted, so a stalled process ends none. */
+const quietRequests = 10;
+const gapMs = 100;
 /** Most rushes end sooner. Until then only critical alerts are admitted, and each kind of work gets one slice a gap. */
-const patienceMs = 5000;
-const sliceGapMs = 100;
+const patienceMs = 15_000;
 /** A rush starts like a single request, so work waits for this short a pause, though never longer than a window. */
 const pauseMs = 5;
 
 export function createPace(wake: () => void): Pace {
-  const clock = (): number => performance.now();
-  let timer: NodeJS.Timeout | undefined;
   let arrivals = 0;
-  const window = { start: Number.NEGATIVE_INFINITY, requests: 0 };
-  const rush = { start: 0, end: Number.NEGATIVE_INFINITY };
-  const nextSlice = { admission: 0, investigation: 0 };
-  const isRush = (): boolean => clock() < rush.end;
-  const isPatient = (): boolean => clock() - rush.start < patienceMs;
+  let window = { start: Number.NEGATIVE_INFINITY, arrivals };
+  let rush: Rush | undefined;
+  let pause: NodeJS.Timeout | undefined;
+  let stopped = false;
 
-  function takeSlice(kind: keyof typeof nextSlice): boolean {
-    if (clock() < nextSlice[kind]) return false;
-    nextSlice[kind] = clock() + sliceGapMs;
-    return true;
+  function beginRush(): Rush {
+    let [seen, quietGaps] = [arrivals, 0];
+    const slices: Rush['slices'] = new Set();
+    const timer = setInterval(() => {
+      [seen, quietGaps] = [arrivals, arrivals - seen < quietRequests ? quietGaps + 1 : 0];
+      slices.add('admission').add('investigation');
+      if (quietGaps === 2) endRush();
+      wake();
+    }, gapMs);
+    return { start: performance.now(), slices, timer };
   }
 
-  function schedule(since: number): void {
+  function endRush(): void {
+    clearInterval(rush?.timer);
+    rush = undefined;
+  }
+
+  function awaitPause(since: number): void {
     const seen = arrivals;
-    function onTime(): void {
-      timer = undefined;
-      const mayBeRush = !isRush() && arrivals !== seen && clock() - since < windowMs;
-      if (!mayBeRush) wake();
-      if (mayBeRush || isRush()) schedule(since);
-    }
-    timer ??= setTimeout(onTime, isRush() ? sliceGapMs + 1 : pauseMs);
+    pause = setTimeout(() => {
+      pause = undefined;
+      if (rush) return;
+      if (arrivals === seen || performance.now() - since >= windowMs) wake();
+      else awaitPause(since);
+    }, pauseMs);
+  }
+
+  function isLasting({ start }: Rush): boolean {
+    return performance.now() - start >= patienceMs;
   }
 
   return {
-    workArrived: () => schedule(clock()),
-    stop: () => clearTimeout(timer),
-
     requestArrived() {
-      arrivals++;
-      const now = clock();
-      if (now - window.start >= windowMs) Object.assign(window, { start: now, requests: 0 });
-      if (++window.requests < rushRequests) return;
-      if (now >= rush.end) rush.start = now;
-      rush.end = now + lullMs;
+      const now = performance.now();
+      if (now - window.start >= windowMs) window = { start: now, arrivals };
+      if (++arrivals - window.arrivals >= rushRequests && !stopped) rush ??= beginRush();
+    },
+
+    workArrived() {
+      if (!rush && !pause) awaitPause(performance.now());
     },
 
     portion() {
-      if (!isRush()) return { limit: 4, minSeverity: 'info' };
-      if (!isPatient()) return { limit: 1, minSeverity: 'info' };
-      return takeSlice('admission') ? { limit: 1, minSeverity: 'critical' } : undefined;
+      if (!rush) return { limit: 4, minSeverity: 'info' };
+      if (isLasting(rush)) return { limit: 1, minSeverity: 'info' };
+      return rush.slices.delete('admission') ? { limit: 1, minSeverity: 'critical' } : undefined;
     },
 
     share(wanted) {
-      if (!isRush()) return wanted;
-      return Math.min(wanted, !isPatient() || takeSlice('investigation') ? 1 : 0);
+      if (!rush) return wanted;
+      return Math.min(wanted, isLasting(rush) || rush.slices.delete('investigation') ? 1 : 0);
+    },
+
+    stop() {
+      stopped = true;
+      clearTimeout(pause);
+      endRush();
     },
   };
 }

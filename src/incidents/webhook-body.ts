@@ -28,6 +28,7 @@ function isBlank(value: unknown): value is undefined | null | '' {
 function readPairs(value: unknown, where: string): Record<string, string> {
   if (isBlank(value)) return {};
   if (!isFields(value)) throw malformed(`${where} is not an object`);
+  if (Object.values(value).every((text) => typeof text === 'string')) return value as Record<string, string>;
   const pairs = Object.entries(value).filter(([, text]) => text !== null && text !== undefined);
   return Object.fromEntries(
     pairs.map(([name, text]) => {

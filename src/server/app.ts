@@ -1,5 +1,4 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
-import type { Logger } from 'pino';
 import { LookoutError } from '../domain/errors.ts';
 import { type HealthParts, healthRoutes } from './health-routes.ts';
 import { incidentRoutes } from './incident-routes.ts';
@@ -18,19 +17,8 @@ function refusalFor(error: FastifyError): Refusal | undefined {
   return statusCode < 500 ? new Refusal(statusCode, 'The request could not be read.') : undefined;
 }
 
-/** One line a second for each status, so that a sender with a wrong token cannot flood the log. */
-function refusalLog(log: Logger): (fields: { status: number }) => void {
-  const quietUntil = new Map<number, number>();
-  return (fields) => {
-    if (performance.now() < (quietUntil.get(fields.status) ?? 0)) return;
-    quietUntil.set(fields.status, performance.now() + 1000);
-    log.warn(fields, 'Request refused');
-  };
-}
-
 export function createApp(parts: WebhookParts & HealthParts): FastifyInstance {
   const { store, telemetry } = parts;
-  const logRefusal = refusalLog(telemetry.log);
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
   const app = Fastify({ bodyLimit: bodyLimitMiB * 2 ** 20, requestTimeout: 30_000, return503OnClosing: false });
 
@@ -38,7 +26,7 @@ export function createApp(parts: WebhookParts & HealthParts): FastifyInstance {
     const refusal = refusalFor(error);
     const { statusCode: status, message } = refusal ?? new Refusal(500, "The request failed. See the server's log.");
     const fields = { route: request.routeOptions.url, from: request.ip, status };
-    if (refusal) logRefusal(fields);
+    if (refusal) telemetry.log.warn(fields, 'Request refused');
     else telemetry.log.error({ ...fields, reason: error.message }, 'Request failed');
     if (status === 401) reply.header('www-authenticate', 'Bearer');
     // A client that is still sending would see a reset in place of the answer. The rest of its body is discarded.

@@ -1,4 +1,4 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { Secret } from '../domain/services.ts';
@@ -20,24 +20,13 @@ export type BodyCheck = (body: Buffer) => void;
 
 export const signatureHeader = 'X-Grafana-Alerting-Signature';
 
-const digests = new WeakMap<Secret, { token: string; digest: Buffer }>();
-
-function digest(token: string): Buffer {
-  return createHash('sha256').update(token.trim()).digest();
-}
-
-function currentDigest(secret: Secret): Buffer {
-  const token = secret();
-  const known = digests.get(secret);
-  if (known?.token === token) return known.digest;
-  digests.set(secret, { token, digest: digest(token) });
-  return digest(token);
-}
-
-/** Compares digests, so the time taken tells neither the token's length nor how much of it was right. */
+/** Always compares as many bytes as were sent, so the time tells neither the token's length nor what was right. */
 function bears({ authorization = '' }: IncomingHttpHeaders, token: Secret): boolean {
-  const given = /^Bearer +(\S.*)$/i.exec(authorization)?.[1];
-  return given !== undefined && timingSafeEqual(digest(given), currentDigest(token));
+  const sent = /^Bearer +(\S.*)$/i.exec(authorization)?.[1];
+  if (sent === undefined) return false;
+  const [given, expected] = [Buffer.from(sent.trim()), Buffer.from(token().trim())];
+  const sameLength = given.length === expected.length;
+  return timingSafeEqual(given, sameLength ? expected : given) && sameLength;
 }
 
 /** What the sender put before the body when it signed. */

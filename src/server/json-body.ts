@@ -4,7 +4,11 @@ import { Refusal } from './refusal.ts';
 
 const [quote, backslash, openList, closeList, openObject, closeObject] = Buffer.from('"\\[]{}');
 
+/** Most bodies do not even hold that many brackets. */
+const enoughBrackets = new RegExp(`^(?:[^[{]*[[{]){${deepestNesting + 1}}`);
+
 function nestsTooDeep(json: string): boolean {
+  if (!enoughBrackets.test(json)) return false;
   let depth = 0;
   let inString = false;
   for (let at = 0; at < json.length && depth <= deepestNesting; at++) {
