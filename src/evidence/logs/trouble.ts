@@ -60,6 +60,8 @@ const BLUNT = /^(?:\S+(?::| -) )?(?:failed to|cannot|could not|unable to|error:)
 const WAITING =
   /^(?:\S+: )?(?:still )?waiting (?:for|on) (?!.*\b(?:connections?|requests?|messages?|jobs?|tasks?|work|events?|input|changes?|signals?|clients?|next|new|more|caches?|leader\w*|lease|traffic|orders?|items?|files?|data|\d+ ?m?s\w*)(?![\w:-]))\S|\bnot (?:yet )?(?:ready|reachable|available|responding)\b/i;
 const FAILED_COUNT = /(?<![\w.-])(?:failed|failures|errors)"?(?:=|: ?)[1-9]/i;
+/** The heap before and after a full collection. One that frees almost nothing means that the heap is full. */
+const FULL_GC = /\b(?:Pause Full|Full GC)\b(?! \(System\.gc)[^\n]{0,60}?(\d+)[KMG]->(\d+)[KMG]/;
 const READ_LENGTH = 1000;
 
 /** The HTTP status that a line reports. */
@@ -81,6 +83,8 @@ export function failureIn(text: string, fields: Fields = fieldsOf(text)): Failur
   if (cause) return { words: cause[0].toLowerCase(), specific: true };
   const words = /^5\d\d$/.test(status) ? '5xx' : (FAILURE.exec(said)?.[0].toLowerCase() ?? (error && 'error'));
   if (words) return { words, specific: false };
+  const [, before, after] = FULL_GC.exec(text) ?? [];
+  if (Number(after) > 0.9 * Number(before)) return { words: 'futile collection', specific: true };
   if (WAITING.test(said)) return { words: 'waiting', specific: false };
   return FAILED_COUNT.test(text) ? { words: 'failed count', specific: false } : undefined;
 }

@@ -36,6 +36,11 @@ describe('logs of failing work', () => {
       repeat(200, (n) => `level=info msg="finished call" grpc.method=Pay grpc.code=${n < 150 ? 'OK' : 'Unavailable'}`),
       /^errors-in-log/,
     ],
+    [
+      'full collections that free nothing',
+      repeat(30, (n) => `[${n + 60}.1s][info][gc] GC(${n}) Pause Full (G1 Compaction Pause) 510M->508M(512M) 2400ms`),
+      /Pause Full/,
+    ],
     ['a wait loop', repeat(5, () => 'waiting for db...'), /waiting for db/],
     ['a wait loop with a level', repeat(5, (n) => `INFO waiting for redis:6379 (attempt ${n})`), /redis:6379/],
     [
