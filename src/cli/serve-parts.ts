@@ -1,5 +1,5 @@
 import { createChannels } from '../channels/registry.ts';
-import type { Alertmanager } from '../domain/incidents.ts';
+import type { HttpService } from '../domain/http.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import { unknown } from '../domain/reads.ts';
 import type { Channel } from '../domain/work.ts';
@@ -7,7 +7,7 @@ import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Alertmanager } from '../incidents/reconcile.ts';
 import type { Telemetry } from '../server/telemetry.ts';
 import type { Traces } from '../server/telemetry-traces.ts';
-import { activeAlerts, alertmanagerAt } from '../sources/alertmanager/alertmanager.ts';
+import { activeAlerts } from '../sources/alertmanager/alertmanager.ts';
 import { openHttpService } from '../sources/http.ts';
 import { observedService } from '../sources/observed-http.ts';
 import { type SharedCluster, shareCluster } from '../sources/shared/shared-cluster.ts';

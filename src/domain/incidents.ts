@@ -1,5 +1,4 @@
 import type { Alert } from './alerts.ts';
-import type { Read } from './reads.ts';
 import type { Report, Severity } from './report.ts';
 
 /** Which alerts count, and for how long. Durations are in milliseconds. */
@@ -115,12 +114,6 @@ export interface ActiveAlerts {
   run: string;
   startedAt: number;
   alerts: Pick<Alert, 'fingerprint' | 'generatorURL'>[];
-}
-
-export interface Alertmanager {
-  /** Never throws. */
-  active(signal: AbortSignal): Promise<Read<ActiveAlerts>>;
-  close(): void;
 }
 
 export interface IncidentReader {

@@ -9,7 +9,6 @@ export type Activity =
   | { type: 'investigated'; incident: string; status: ReportStatus; ms: number }
   | { type: 'investigation-failed'; incident: string; attempt: number; reason: string }
   | { type: 'delivery'; incident: string; channel: string; attempt: number; delivery: Delivery }
-  | { type: 'reconcile-failed'; cluster: string; reason: string }
   | { type: 'storage-failed'; reason: string };
 
 export type Observe = (activity: Activity) => void;

@@ -1,6 +1,7 @@
 import type { Alert } from '../domain/alerts.ts';
 import type { AlertPolicy } from '../domain/incidents.ts';
 import { atLeast, type Severity, severities } from '../domain/report.ts';
+import { isOneOff } from './special-alerts.ts';
 
 export const defaultPolicy: AlertPolicy = {
   ignore: [{ alertname: 'Watchdog' }, { alertname: 'InfoInhibitor' }, { lookout: 'self' }],
@@ -27,11 +28,12 @@ export function severityOf(alerts: readonly Alert[]): Severity {
   return severities.find((severity) => stated.has(severity)) ?? 'warning';
 }
 
-/** An alert whose severity is unknown is never dropped for it. */
+/** A sweep, a test, or an alert whose severity is unknown is never dropped for its severity. */
 export function isWanted(alert: Alert, { ignore, minSeverity }: AlertPolicy): boolean {
   const matches = (entry: Record<string, string>): boolean => {
     const pairs = Object.entries(entry);
     return pairs.length > 0 && pairs.every(([name, value]) => alert.labels[name] === value);
   };
-  return !ignore.some(matches) && atLeast(statedSeverity(alert) ?? 'critical', minSeverity);
+  if (ignore.some(matches)) return false;
+  return isOneOff(alert) || atLeast(statedSeverity(alert) ?? 'critical', minSeverity);
 }

@@ -1,8 +1,12 @@
-import type { ActiveAlerts, AlertAddress, Alertmanager, AlertPolicy, FiringAlert } from '../domain/incidents.ts';
+import type { ActiveAlerts, AlertAddress, AlertPolicy, FiringAlert } from '../domain/incidents.ts';
+import type { Read } from '../domain/reads.ts';
 import type { Store, Transaction } from '../domain/work.ts';
 import { presumedOver } from './alert-history.ts';
 import { noteFlapping } from './flapping.ts';
 import { closeIfOver } from './notify.ts';
+
+/** Never throws. */
+export type Alertmanager = (signal: AbortSignal) => Promise<Read<ActiveAlerts>>;
 
 export interface ReconcileOptions {
   store: Store;
@@ -56,19 +60,19 @@ function wouldList({ run, startedAt, alerts }: ActiveAlerts, now: number): (aler
 
 /**
  * Ends the cluster's alerts that its Alertmanager has let go, and counts a listing as word of the others. If it could
- * not be read, nothing changes and the reason is returned.
+ * not be read, nothing changes.
  */
 export async function reconcile(
   { cluster, alertmanager }: { cluster: string; alertmanager: Alertmanager },
   signal: AbortSignal,
   options: ReconcileOptions,
-): Promise<string | undefined> {
+): Promise<void> {
   const { store, policy } = options;
   let page = await store.incidents.firing(cluster, { limit: pageSize, after: undefined });
-  if (page.length === 0) return undefined;
+  if (page.length === 0) return;
   const askedAt = Date.now();
-  const read = await alertmanager.active(signal);
-  if (read.state !== 'present') return read.state === 'unknown' ? read.reason : undefined;
+  const read = await alertmanager(signal);
+  if (read.state !== 'present') return;
   const { run, alerts } = read.value;
   const active = new Set(alerts.map(({ fingerprint }) => fingerprint));
   const isItsOwn = wouldList(read.value, askedAt);
@@ -87,5 +91,4 @@ export async function reconcile(
     await new Promise(setImmediate);
     page = await store.incidents.firing(cluster, { limit: pageSize, after: page.at(-1) });
   }
-  return undefined;
 }

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.ts';
-import type { Alertmanager } from '../domain/incidents.ts';
 import type { Transaction } from '../domain/work.ts';
 import type { Observe } from './activity.ts';
 import { tellEnd } from './notify.ts';
-import { expire, type ReconcileOptions, reconcile } from './reconcile.ts';
+import { type Alertmanager, expire, type ReconcileOptions, reconcile } from './reconcile.ts';
 
 export interface UpkeepOptions extends ReconcileOptions {
   /** By the name of their cluster. */
@@ -56,9 +55,8 @@ export async function keepUp(options: UpkeepOptions, signal: AbortSignal, onWork
   }
 
   async function ask(cluster: string, alertmanager: Alertmanager): Promise<void> {
-    const reason = await reconcile({ cluster, alertmanager }, signal, options);
+    await reconcile({ cluster, alertmanager }, signal, options);
     unasked.delete(cluster);
-    if (reason && !signal.aborted) observe({ type: 'reconcile-failed', cluster, reason });
   }
 
   await Promise.all([

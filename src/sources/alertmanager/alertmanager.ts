@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { HttpService } from '../../domain/http.ts';
-import type { ActiveAlerts, Alertmanager } from '../../domain/incidents.ts';
+import type { ActiveAlerts } from '../../domain/incidents.ts';
 import type { ReadContext } from '../../domain/ports.ts';
 import { present, type Read, unknown } from '../../domain/reads.ts';
 import { JsonApi } from '../json-api.ts';
@@ -10,11 +10,11 @@ const status = z.object({ uptime: z.string().refine((text) => !Number.isNaN(Date
 const alerts = z.array(z.object({ fingerprint: z.string(), generatorURL: z.string().optional() }));
 const everything = { active: 'true', silenced: 'true', inhibited: 'true', unprocessed: 'true' };
 
-export function alertmanagerAt(service: HttpService): Alertmanager {
+/** Reads the alerts that an Alertmanager holds. It never throws. */
+export function activeAlerts(service: HttpService): (context: ReadContext) => Promise<Read<ActiveAlerts>> {
   const api = new JsonApi('Alertmanager', service);
 
-  async function active(signal: AbortSignal): Promise<Read<ActiveAlerts>> {
-    const context: ReadContext = { signal, onCall() {} };
+  return async (context) => {
     async function get<T>(path: string, schema: z.ZodType<T>, query = {}): Promise<Read<T>> {
       const answer = await api.get(`/api/v2/${path}`, query, context);
       return answer.state === 'present' ? api.parse(answer.value, schema) : answer;
@@ -29,7 +29,5 @@ export function alertmanagerAt(service: HttpService): Alertmanager {
     const run = after.value.uptime;
     if (run !== before.value.uptime) return unknown('failed', 'Alertmanager restarted, or another replica answered.');
     return present({ run, startedAt: Date.parse(run), alerts: listed.value });
-  }
-
-  return { active, close: () => service.close() };
+  };
 }
