@@ -34,3 +34,9 @@ test('a probe that passed earlier in this run is not called wrong', async () => 
   const [finding] = (await reportOn([api, failing('HTTP probe failed with statuscode: 404')])).findings;
   expect(finding).toMatchObject({ cause: 'readiness-probe-failing', confidence: 'medium' });
 });
+
+test('a probe whose command is not in the image is reported at once', async () => {
+  const checking = app({ readinessProbe: { exec: { command: ['sh', '-c', 'curl -f localhost'] } } });
+  const [finding] = (await reportOn([pod('api', checking, unready(8)), failing('sh: curl: not found')])).findings;
+  expect(finding.explanation).toContain('can never succeed');
+});

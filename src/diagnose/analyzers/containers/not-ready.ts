@@ -54,7 +54,10 @@ function explain(container: PodContainer, workload: Workload, world: World): Fau
   const probing = ageOf(status.state?.running?.startedAt, world.now) - (probe.initialDelaySeconds ?? 0) * SECOND;
   const failedOften = failure !== undefined && timesSeen(failure.event) >= 3;
   const proven =
-    failure && (misconfigured || passedBefore(container, kind) || (failedOften && reading.clues.length > 0));
+    failure &&
+    (misconfigured ||
+      passedBefore(container, kind) ||
+      (failedOften && (reading.clues.length > 0 || failure.status === 500)));
   const probeChanged = (): boolean =>
     failedOften &&
     (rolloutChange(fault, world)?.fields ?? []).some(

@@ -102,6 +102,15 @@ function mismatchOf(
       fix: 'Name a port that the container declares.',
     };
   }
+  const script = (probe?.exec?.command ?? []).join(' ').replace(/^\S*sh -c /, '');
+  if (
+    /^(\S*\/)?false$|^exit [1-9]\d*$/.test(script.trim()) ||
+    (failure.mode === 'command' && /sh: .*: (command )?not found/.test(failure.output))
+  )
+    return {
+      why: 'That command can never succeed in this container.',
+      fix: 'Give the probe a command that checks the application.',
+    };
   if (failure.mode === 'broken')
     return {
       why: `${clip(failure.output, 200)}.`,
