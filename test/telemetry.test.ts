@@ -94,7 +94,7 @@ it('audits and traces its outside calls, keeps two clusters apart, and shows no 
     expect(pathsOf(cluster).join('\n')).toMatch(/namespaces\/shop\/deployments.*watch=true/s);
   }
   expect(new Set(calls.map(({ source }) => source))).toEqual(
-    new Set(['kubernetes', 'prometheus', 'loki', 'grafana', 'health-checks', 'notifications']),
+    new Set(['kubernetes', 'prometheus', 'loki', 'grafana', 'alertmanager', 'health-checks', 'notifications']),
   );
   expect(jsonLines(readFileSync(audit, 'utf8'))).toContainEqual(
     expect.objectContaining({ channel: 'webhook-1', method: 'POST', path: '', status: 200 }),

@@ -40,7 +40,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   const telemetry = createTelemetry(outputs, store, channels);
   const shared = shareClusters(sources, config, telemetry);
   const clusters = shared.map((cluster) => withJournal(cluster, store.journal));
-  const alertmanagers = openAlertmanagers(sources, config, telemetry);
+  const senders = openAlertmanagers(sources, config, telemetry);
   try {
     const stopping = stopSignal();
     const redact = config.redact.patterns;
@@ -49,7 +49,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       access,
       store,
       clusters,
-      alertmanagers,
+      alertmanagers: senders.alertmanagers,
       channels: outbound.channels,
       investigate: traces?.investigations(investigate) ?? investigate,
       policy: config.alerts,
@@ -70,7 +70,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     log.info({ signal: await stopping }, 'Stopping');
     await Promise.all([journal.stop(), house.stop(), stop()]);
   } finally {
-    for (const part of [...clusters, ...alertmanagers.values(), outbound]) part.close();
+    for (const part of [...clusters, senders, outbound]) part.close();
     await store.close();
   }
   log.info('Stopped');

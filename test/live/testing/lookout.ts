@@ -55,7 +55,7 @@ async function freePort(): Promise<number> {
 }
 
 /** Starts `lookout serve` with the lab's read-only identity, an empty database and a receiver for its reports. */
-export async function startServer(): Promise<RunningServer> {
+export async function startServer(sections: object = {}): Promise<RunningServer> {
   const env = { ...process.env, KUBECONFIG: labPath('LAB_READONLY_KUBECONFIG') };
   const args = [cliPath(), 'serve', '--config'];
   const deliveries: Delivery[] = [];
@@ -69,6 +69,7 @@ export async function startServer(): Promise<RunningServer> {
     notify: [{ type: 'webhook', url: `http://127.0.0.1:${await listen(receiver)}/hook` }],
     server: { listen: `127.0.0.1:${await freePort()}`, ...tokens },
     storage: { url: `sqlite:${join(folder, 'lookout.db')}` },
+    ...sections,
   };
   writeFileSync(join(folder, 'lookout.yaml'), stringify(config));
 
