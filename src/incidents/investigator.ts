@@ -3,6 +3,7 @@ import type { Job, Transaction } from '../domain/work.ts';
 import { type AttemptOptions, attemptReport } from './attempt.ts';
 import { conclude } from './conclude.ts';
 import { announceEnd } from './notify.ts';
+import { claimSuspectsApart, isSuspect } from './suspects.ts';
 import { keepUp, type UpkeepOptions } from './upkeep.ts';
 import { backoffMs, createWorker, insist, renewEach, type Worker } from './worker.ts';
 
@@ -54,14 +55,21 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
 /** Turns each job into a stored report and its messages, in one transaction, and keeps the incidents up to date. */
 export function createInvestigator(options: InvestigatorOptions): Worker {
   const { store, observe } = options;
+  let runningSuspects = 0;
   const worker = createWorker<Job>({
     concurrency,
     async claim(claim) {
       const limit = options.share(claim.limit);
-      return limit === 0 ? [] : store.transact(({ queue }) => queue.claim({ ...claim, limit }));
+      if (limit === 0) return [];
+      return store.transact(({ queue }) => claimSuspectsApart(queue, { ...claim, limit }, runningSuspects > 0));
     },
     renew: renewEach(store, ({ queue }, job, until) => queue.renew(job, until)),
-    run: (job, stopping) => runJob(job, stopping, options),
+    run(job, stopping) {
+      const running = runJob(job, stopping, options);
+      if (!isSuspect(job)) return running;
+      runningSuspects++;
+      return running.finally(() => runningSuspects--);
+    },
     onError: (error) => observe({ type: 'storage-failed', reason: messageOf(error) }),
   });
   const stopping = new AbortController();
