@@ -79,8 +79,7 @@ async function investigateFirst(
 }
 
 async function investigateAgain(tx: Transaction, head: IncidentHead, began: StoredAlert[], now: number): Promise<void> {
-  const longAfterLast = head.firingSince === now && head.dueAt === null;
-  if (longAfterLast || (await isWorthALook(tx, head, began))) return tx.queue.enqueue(head.id, head.severity, now);
+  if (await isWorthALook(tx, head, began)) return tx.queue.enqueue(head.id, head.severity, now);
   head.dueAt ??= now + (began.every((each) => timesFired(each) > 2) ? briefMs : gatherMs);
 }
 
@@ -96,13 +95,15 @@ async function file(
   const flapper = stored.reduce((most, each) => (timesFired(each) > timesFired(most) ? each : most));
   const severity = severityOf(stored.map(({ alert }) => alert));
   if (atLeast(severity, head.severity)) head.severity = severity;
-  if (began.length > 0 && head.resolvedAt !== null) reopen(head, head.resolvedAt, now);
+  const ended = began.length > 0 ? head.resolvedAt : null;
+  if (ended !== null) reopen(head, ended, now);
   head.episodes = Math.max(head.episodes, timesFired(flapper));
   if (head.revision === 0) {
     // An alert whose end overtook its start is reported all the same.
     const fired = began.length > 0 || (head.resolvedAt !== null && group.alerts.some(isFiring));
     if (fired) await investigateFirst(tx, head, !group.alerts.some(isOneOff), occasion);
-  } else if (began.length > 0) await investigateAgain(tx, head, began, now);
+  } else if (ended !== null && head.dueAt === null) await tx.queue.enqueue(head.id, head.severity, now);
+  else if (began.length > 0) await investigateAgain(tx, head, began, now);
 
   for (const each of stored) await tx.incidents.putAlert(head.id, each);
   if (flapper.alert.status === 'resolved') await noteFlapping(tx, head, flapper, now);

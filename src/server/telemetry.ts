@@ -49,9 +49,6 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
       else if (activity.delivery.outcome === 'retry') log.warn(fields, 'Message not delivered; it will be tried again');
       else log.error(fields, 'Message set aside');
       break;
-    case 'reconcile-failed':
-      log.warn(fields, 'Alerts could not be checked against Alertmanager');
-      break;
     case 'storage-failed':
       metrics.storageErrors.inc();
       log.error(fields, 'The database failed');
