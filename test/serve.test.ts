@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { firing, resolved } from '../src/incidents/testing/pipeline.ts';
+import { incident as incidentSchema } from '../src/server/schemas.ts';
 import { startReceiver } from '../src/sources/testing/receiver.ts';
 import { temporaryFolder } from '../src/store/testing/temporary.ts';
 
@@ -55,6 +56,7 @@ async function start(folder, flags) {
   const call = (route, token, rest) => fetch(url + route, { headers: { authorization: `Bearer ${token}` }, ...rest });
   return {
     ...running,
+    url,
     post: (...alerts) =>
       call('/webhook/alertmanager', webhookToken, { method: 'POST', body: JSON.stringify({ alerts }) }),
     get: async (route) => (await call(route, apiToken)).json(),
@@ -103,15 +105,29 @@ it('delivers every acknowledged alert after kill -9', async () => {
   const folder = folderWith({ receiver });
   const first = await start(folder);
   const alerts = Array.from({ length: 20 }, (_, n) => firing({ deployment: `app-${n}` }));
-  const { incidents } = await (await first.post(...alerts)).json();
+  expect(await (await first.post(...alerts)).json()).toEqual({ stored: 20, ignored: 0 });
   first.child.kill('SIGKILL');
   await first.ended;
 
   answering = true;
   receiver.requests.length = 0;
   await start(folder);
-  expect(incidents).toHaveLength(20);
-  await until(() => expect(new Set(receiver.requests.map(({ json }) => json.incident.id))).toEqual(new Set(incidents)));
+  const reported = () => receiver.requests.flatMap(({ json }) => json.incident.alerts.map((each) => each.fingerprint));
+  await until(() => expect(new Set(reported())).toEqual(new Set(alerts.map(({ fingerprint }) => fingerprint))));
+});
+
+it('runs with only an HMAC secret, and answers as its OpenAPI document says', async () => {
+  const { url, get } = await start(
+    folderWith({ server: { webhookToken: undefined, webhookHmacSecret: webhookToken } }),
+  );
+  const body = JSON.stringify({ version: '1', alerts: [{ ...alert, values: { A: 1 } }] });
+  const headers = { 'x-grafana-alerting-signature': createHmac('sha256', webhookToken).update(body).digest('hex') };
+  expect((await fetch(`${url}/webhook/grafana`, { method: 'POST', body, headers })).status).toBe(202);
+  await until(async () => expect((await get('/api/v1/incidents')).items[0]?.report?.status).toBe('concluded'));
+  const [incident] = (await get('/api/v1/incidents')).items;
+  expect(incidentSchema.parse(incident)).toEqual(incident);
+  const document = await get('/openapi.json');
+  expect(Object.keys(document.components.schemas.Incident.properties).sort()).toEqual(Object.keys(incident).sort());
 });
 
 it('stays up when the cluster cannot be reached, and says so in the report', async () => {

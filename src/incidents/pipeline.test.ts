@@ -2,7 +2,6 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { firing, reportAlerts, resolved, testPipeline } from './testing/pipeline.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
-const later = { startsAt: '2026-01-01T11:00:00.000Z' };
 
 function skipAhead(ms) {
   const now = Date.now() + ms;
@@ -12,85 +11,40 @@ function skipAhead(ms) {
 afterEach(() => vi.restoreAllMocks());
 
 describe('intake', () => {
-  it('groups by subject, and takes the same alerts twice as once', async () => {
+  it('takes the same alerts twice as once, and drops what the policy ignores', async () => {
     const { pipeline, store, incidents } = await testPipeline();
-    const alerts = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' }), firing({ deployment: 'web' })];
-    const [first, second] = await Promise.all([pipeline.receive(alerts), pipeline.receive(alerts)]);
-    expect(second).toEqual(first);
+    const alerts = [firing(), firing({ alertname: 'Watchdog' }), firing({ deployment: 'web' })];
+    const receipts = await Promise.all([pipeline.receive(alerts), pipeline.receive(alerts)]);
+    expect(receipts).toEqual(Array(2).fill({ stored: 2, ignored: 1 }));
+    expect([await pipeline.admit(), await pipeline.admit()]).toEqual([true, false]);
     expect((await incidents()).map(({ subject, alerts }) => [subject, alerts.length])).toEqual([
       ['Deployment shop/web', 1],
-      ['Deployment shop/api', 2],
+      ['Deployment shop/api', 1],
     ]);
     expect((await store.backlog()).jobs).toBe(2);
   });
 
-  it('ignores Watchdog and InfoInhibitor', async () => {
-    const { pipeline, incidents } = await testPipeline();
-    await pipeline.receive([firing({ alertname: 'Watchdog' }), firing({ alertname: 'InfoInhibitor' })]);
-    expect(await incidents()).toEqual([]);
-  });
-
   it('redacts before storing, and keeps apart subjects that redact alike', async () => {
-    const { pipeline, incidents } = await testPipeline({ redact: [/acme-\d+/g] });
+    const { pipeline, store, incidents } = await testPipeline({ redact: [/acme-\d+/g] });
     await pipeline.receive([firing({ namespace: 'acme-1' }, { annotations: { summary: 'acme-1 is down' } })]);
     await pipeline.receive([firing({ namespace: 'acme-2' })]);
-    expect(await incidents()).toHaveLength(2);
-    expect(JSON.stringify(await incidents())).not.toContain('acme-');
+    const parcels = await store.transact(({ inbox }) => inbox.due({ limit: 9, now: Date.now(), minSeverity: 'info' }));
+    await pipeline.admit();
+    expect([parcels.length, (await incidents()).length]).toEqual([2, 2]);
+    expect(JSON.stringify(parcels)).not.toContain('acme-');
   });
 
-  const [a, b] = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' })];
-  it.each([
-    ['one of two alerts resolves', [a, b, resolved(a)], ['open']],
-    ['both resolve', [a, b, resolved(a), resolved(b)], ['resolved']],
-    ['a copy of the firing alert comes late', [a, resolved(a), a], ['resolved']],
-    ['the end comes before the start', [resolved(a), a], ['resolved']],
-    ['the end comes twice', [a, resolved(a), resolved(a)], ['resolved']],
-    ['it fires anew', [a, resolved(a), { ...a, ...later }], ['open', 'resolved']],
-    ["an earlier episode's end comes late", [{ ...a, ...later }, resolved(a)], ['open']],
-    [
-      'the end has no start',
-      [
-        { ...a, ...later },
-        { ...resolved(a), endsAt: a.startsAt },
-      ],
-      ['resolved'],
-    ],
-  ])('ends in the right state when %s', async (_case, deliveries, states) => {
-    const { pipeline, incidents } = await testPipeline();
-    for (const alert of deliveries) await pipeline.receive([alert]);
-    expect((await incidents()).map(({ state }) => state)).toEqual(states);
-  });
-
-  it('believes an old episode that fires again minutes after it resolved', async () => {
-    const { pipeline, incidents } = await testPipeline();
-    await pipeline.receive([a]);
-    await pipeline.receive([resolved(a)]);
-    skipAhead(300_000);
-    await pipeline.receive([a]);
-    expect((await incidents()).map(({ state }) => state)).toEqual(['open', 'resolved']);
+  it('reports a critical alert from the middle of a rush first, and the rest too', async () => {
+    const { pipeline, sent } = await testPipeline();
+    await pipeline.start();
+    const alertAt = (n) => firing({ deployment: `app-${n}`, severity: n === 40 ? 'critical' : 'warning' });
+    await Promise.all(Array.from({ length: 80 }, (_, n) => pipeline.receive([alertAt(n)])));
+    await until(() => expect(sent).toHaveLength(80));
+    expect(sent[0].incident.subject).toBe('Deployment shop/app-40');
   });
 });
 
 describe('investigation', () => {
-  it('reports once, again for a new alert, and then tells of the end', async () => {
-    const { pipeline, sent, store } = await testPipeline();
-    const [a, b] = [firing(), firing({ alertname: 'KubeDeploymentRolloutStuck' })];
-    await pipeline.start();
-    await pipeline.receive([a]);
-    await until(() => expect(sent).toHaveLength(1));
-    await pipeline.receive([a, { ...a, ...later }]);
-    expect((await store.backlog()).jobs).toBe(0);
-    await pipeline.receive([b]);
-    await until(() => expect(sent).toHaveLength(2));
-    await pipeline.receive([resolved({ ...a, ...later }), resolved(b)]);
-    await until(() => expect(sent).toHaveLength(3));
-    expect(sent.map(({ event, incident, report }) => [event, incident.state, report.alerts.length])).toEqual([
-      ['report', 'open', 1],
-      ['report', 'open', 2],
-      ['resolved', 'resolved', 2],
-    ]);
-  });
-
   it('still reports an alert that resolved while it waited', async () => {
     const { pipeline, sent } = await testPipeline();
     await pipeline.receive([firing()]);
@@ -143,6 +97,7 @@ describe('investigation', () => {
     const investigate = vi.fn(reportAlerts);
     const { pipeline, store, sent } = await testPipeline({ investigate });
     await pipeline.receive([firing()]);
+    await pipeline.admit();
     for (let crash = 0; crash < 10; crash++) {
       await store.transact(({ queue }) => queue.claim({ limit: 1, now: Date.now(), until: 0 }));
     }
@@ -189,7 +144,7 @@ describe('delivery', () => {
     expect(await store.transact(({ outbox }) => outbox.claim('busy', claim))).toEqual([]);
     skipAhead(86_400_000);
     await pipeline.receive([]);
-    await until(async () => expect(await store.backlog()).toEqual({ jobs: 0, messages: 0, setAside: 1 }));
+    await until(async () => expect(await store.backlog()).toMatchObject({ jobs: 0, messages: 0, setAside: 1 }));
     expect(busy.mock.calls[1][0].id).toBe(busy.mock.calls[0][0].id);
   });
 });

@@ -92,3 +92,24 @@ test('any JSON in any field gives an alert or one line of refusal', () => {
     }),
   );
 });
+
+test("keeps Grafana's values and rule, without changing the fingerprint", () => {
+  expect(parseOne({ values: { A: 0.5, B: null, C: 'NaN' }, ruleUID: 'ddq3x-7' })).toMatchObject({
+    fingerprint: '448881ef475b9b26',
+    labels: { __alert_rule_uid__: 'ddq3x-7' },
+    values: { A: 0.5, B: null },
+  });
+  expect(parseOne({ values: null, ruleUID: '../users' })).toStrictEqual(parseOne({}));
+});
+
+test('does not repeat the claim of a rule that Grafana could not evaluate', () => {
+  const sent = {
+    labels: { alertname: 'DatasourceNoData', rulename: 'Disk full' },
+    annotations: { summary: 'The disk is full', runbook_url: 'https://example.com/disk' },
+  };
+  expect(parseOne(sent).annotations).toEqual({
+    summary: 'Grafana could not evaluate "Disk full": its query returned no data.',
+    rule_summary: 'The disk is full',
+    runbook_url: 'https://example.com/disk',
+  });
+});

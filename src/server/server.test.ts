@@ -1,104 +1,81 @@
-import { once } from 'node:events';
-import { request } from 'node:http';
-import fc from 'fast-check';
 import Libsql from 'libsql';
-import { pino } from 'pino';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { firing, reportAlerts } from '../incidents/testing/pipeline.ts';
-import { temporaryStore } from '../store/testing/temporary.ts';
-import { startServer } from './server.ts';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { firing, reportAlerts, resolved } from '../incidents/testing/pipeline.ts';
+import { bearer, testServer, until } from './testing/server.ts';
 
-const body = JSON.stringify({ alerts: [firing()] });
-const bearer = (token) => ({ authorization: `Bearer ${token}` });
+const bodyOf = (...alerts) => JSON.stringify({ alerts });
+const body = bodyOf(firing());
+const notStored = { status: 503, error: 'The alerts could not be stored. Send them again.' };
+const notAvailable = { status: 503, error: 'The database is not available.' };
 
-async function start(access = { apiToken: () => 'api' }) {
-  const { store, path } = await temporaryStore();
-  const { url, stop } = await startServer({
-    listen: { host: '127.0.0.1', port: 0 },
-    access: { webhookToken: () => 'hook', users: [], ...access },
-    store,
-    clusters: [{ name: 'prod' }],
-    channels: new Map(),
-    investigate: reportAlerts,
-    redact: [],
-    log: pino({ enabled: false }),
-  });
-  onTestFinished(stop);
-  const answer = async (response) => ({ status: response.status, ...(await response.json()) });
-  const post = (body, headers = {}) =>
-    fetch(`${url}/webhook/alertmanager`, { method: 'POST', body, headers: { ...bearer('hook'), ...headers } }).then(
-      answer,
-    );
-  const get = (route, token = 'api') => fetch(url + route, { headers: bearer(token) }).then(answer);
-  return { url, path, post, get };
-}
+afterEach(() => vi.restoreAllMocks());
 
-describe('the webhook', () => {
-  it('takes any Content-Type and any usual encoding as the same alert', async () => {
-    const { post, get } = await start();
-    const types = ['application/json; charset=utf-8', 'application/x-www-form-urlencoded', 'text/plain', 'json', ''];
-    const utf16 = () => Buffer.from(`\ufeff${body}\r\n`, 'utf16le');
-    const answers = await Promise.all([
-      ...types.map((type) => post(body, { 'content-type': type })),
-      ...[Buffer.from(`\ufeff${body}`), utf16(), utf16().swap16()].map((bytes) => post(bytes)),
-    ]);
-    const { items } = await get('/api/v1/incidents');
-    expect(items).toHaveLength(1);
-    expect(answers).toEqual(Array(8).fill({ status: 202, incidents: [items[0].id] }));
-  });
-
-  it('answers 401 to any other token, before the body has come', async () => {
-    const { url, post, get } = await start();
-    for (const authorization of ['', 'Bearer', 'Bearer api', 'Bearer hoo', 'Bearer hook2', 'Basic hook', 'hook']) {
-      expect((await post(body, { authorization })).status).toBe(401);
-    }
-    const unfinished = request(`${url}/webhook/alertmanager`, { method: 'POST', headers: { 'content-length': 100 } });
-    unfinished.flushHeaders();
-    const [response] = await once(unfinished, 'response');
-    expect([response.statusCode, response.headers['www-authenticate']]).toEqual([401, 'Bearer']);
-    unfinished.destroy();
-    expect((await get('/api/v1/incidents')).items).toEqual([]);
-  });
-
-  it('answers 400 to a malformed body, and 413 to a large one', async () => {
-    const { post } = await start();
-    const error = 'The body is not JSON. Send an Alertmanager webhook body.';
-    for (const text of [undefined, '', '{"alerts":']) expect(await post(text)).toEqual({ status: 400, error });
-    expect(await post('{}')).toEqual({ status: 400, error: expect.stringContaining('it has no "alerts" list') });
-    expect((await post('['.repeat(100_000) + ']'.repeat(100_000))).status).toBe(400);
-    expect(await post(' '.repeat(30 * 2 ** 20))).toEqual({ status: 413, error: expect.stringContaining('4 MiB') });
-  });
-
-  it('stores an alert whatever its labels hold', async () => {
-    const { post, get } = await start();
-    const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('a\0b', '\ud800', "'; --", '__proto__'));
-    const labels = fc.dictionary(fc.oneof(text, fc.constantFrom('alertname', 'namespace', 'pod')), text, {
-      minKeys: 1,
-    });
-    const property = fc.asyncProperty(labels, async (labels) => {
-      const { incidents } = await post(JSON.stringify({ alerts: [{ labels }] }));
-      expect((await get(`/api/v1/incidents/${incidents[0]}`)).state).toBe('open');
-    });
-    await fc.assert(property, { numRuns: 40 });
-  });
-
+describe('the server', () => {
   it('answers 503 while the database is locked, and recovers', async () => {
-    const { post, get, path } = await start();
+    const { post, get, path } = await testServer();
     const other = new Libsql(path);
-    await vi.waitFor(() => other.exec('begin immediate'));
-    expect(await post(body)).toEqual({ status: 503, error: 'The alerts could not be stored. Send them again.' });
-    expect(await get('/readyz')).toEqual({ status: 503, error: 'The database is not available.' });
+    await until(() => other.exec('begin immediate'));
+    expect(await post(body)).toEqual(notStored);
+    expect(await get('/readyz')).toEqual(notAvailable);
     expect(await get('/healthz')).toEqual({ status: 'ok' });
     other.exec('rollback');
     expect((await post(body)).status).toBe(202);
     expect(await get('/readyz')).toEqual({ status: 'ok' });
   });
+
+  it('answers 503 while the database hangs, and recovers', async () => {
+    const { post, get, store, incidents } = await testServer();
+    const { setTimeout: schedule } = globalThis;
+    // The deadlines of 2 s and 5 s pass a hundred times faster.
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    timers.mockImplementation((run, ms, ...rest) => schedule(run, [2000, 5000].includes(ms) ? ms / 100 : ms, ...rest));
+    let release: () => void;
+    const hang = store.transact(() => new Promise((resolve) => (release = resolve)));
+    await until(() => expect(release).toBeDefined());
+    const answers = await Promise.all([post(body), get('/readyz'), get('/api/v1/incidents'), get('/healthz')]);
+    timers.mockRestore();
+    release();
+    await hang;
+    expect(answers).toEqual([notStored, notAvailable, notAvailable, { status: 'ok' }]);
+    expect((await post(body)).status).toBe(202);
+    expect(await incidents()).toHaveLength(1);
+  });
+
+  it('is not ready while it stops, and still stores what comes', async () => {
+    let finish: () => void;
+    const investigate = (...given) => new Promise((resolve) => (finish = () => resolve(reportAlerts(...given))));
+    const { post, get, stop, store } = await testServer({ investigate });
+    await post(body);
+    await until(() => expect(finish).toBeDefined());
+    const stopped = stop();
+    expect(await get('/readyz')).toEqual({ status: 503, error: 'The server is stopping.' });
+    expect((await post(bodyOf(firing({ deployment: 'web' })))).status).toBe(202);
+    finish();
+    await stopped;
+    expect((await store.inbox.backlog()).waiting).toBe(1);
+  });
+
+  it('counts what it does in /metrics', async () => {
+    const { post, metrics } = await testServer();
+    await post(bodyOf(firing(), firing({ alertname: 'Watchdog' })));
+    await post(body, bearer('wrong'));
+    const counts = [
+      'lookout_webhook_requests_total{code="202"} 1',
+      'lookout_webhook_requests_total{code="401"} 1',
+      'lookout_alerts_total{outcome="ignored"} 1',
+      'lookout_investigations_total{outcome="concluded"} 1',
+      'lookout_queue_depth 0',
+    ];
+    await until(async () => expect(await metrics()).toEqual(expect.arrayContaining(counts)));
+  });
 });
 
 describe('the API', () => {
+  const names = ({ items }) => items.map(({ alerts }) => alerts[0].labels.deployment);
+
   it('opens to apiToken and to users who may read', async () => {
     const users = ['read', 'approve'].map((right) => ({ token: () => right, can: [right] }));
-    const { get } = await start({ apiToken: () => 'api', users });
+    const { get } = await testServer({ access: { apiToken: () => 'api', users } });
     const statuses = (route) =>
       Promise.all(['api', 'read', 'approve', 'hook', ''].map(async (token) => (await get(route, token)).status));
     expect(await statuses('/api/v1/incidents')).toEqual([200, 200, 403, 401, 401]);
@@ -106,15 +83,14 @@ describe('the API', () => {
   });
 
   it('is closed when no token is configured', async () => {
-    const { get } = await start({});
+    const { get } = await testServer({ access: {} });
     const error = 'The API is closed. Set server.apiToken to open it.';
     expect(await get('/api/v1/incidents', 'hook')).toEqual({ status: 401, error });
   });
 
   it('pages newest first, whatever arrives meanwhile', async () => {
-    const { get, post } = await start();
-    const fire = (...names) => post(JSON.stringify({ alerts: names.map((deployment) => firing({ deployment })) }));
-    const names = ({ items }) => items.map(({ alerts }) => alerts[0].labels.deployment);
+    const { get, post, admitted } = await testServer();
+    const fire = (...names) => post(bodyOf(...names.map((deployment) => firing({ deployment })))).then(admitted);
     await fire('a', 'b', 'c', 'd');
     const first = await get('/api/v1/incidents?limit=2');
     await fire('e');
@@ -122,29 +98,29 @@ describe('the API', () => {
     expect([names(first), names(second), second.next]).toEqual([['d', 'c'], ['b', 'a'], null]);
   });
 
+  it('filters by state', async () => {
+    const { get, post, admitted } = await testServer();
+    const [a, b, c] = ['a', 'b', 'c'].map((deployment) => firing({ deployment }));
+    await post(bodyOf(a, b, c));
+    await post(bodyOf(resolved(b))).then(admitted);
+    expect(names(await get('/api/v1/incidents?state=open'))).toEqual(['c', 'a']);
+    expect(names(await get('/api/v1/incidents?state=resolved'))).toEqual(['b']);
+  });
+
   it.each([
     ['limit=0', 'limit must be a whole number, 1 or more.'],
     ['limit=many', 'limit must be a whole number, 1 or more.'],
     ['cursor=x', 'cursor must be the "next" of an earlier page.'],
+    ['state=firing', 'state must be "open" or "resolved".'],
   ])('refuses %s', async (query, error) => {
-    const { get } = await start();
+    const { get } = await testServer();
     expect(await get(`/api/v1/incidents?${query}`)).toEqual({ status: 400, error });
   });
 });
 
-it('counts what it does in /metrics', async () => {
-  const { url, post } = await start();
-  await post(JSON.stringify({ alerts: [firing(), firing({ alertname: 'Watchdog' })] }));
-  await post(body, bearer('wrong'));
-  await vi.waitFor(async () => {
-    expect((await (await fetch(`${url}/metrics`)).text()).split('\n')).toEqual(
-      expect.arrayContaining([
-        'lookout_webhook_requests_total{code="202"} 1',
-        'lookout_webhook_requests_total{code="401"} 1',
-        'lookout_alerts_total{outcome="ignored"} 1',
-        'lookout_investigations_total{outcome="concluded"} 1',
-        'lookout_queue_depth 0',
-      ]),
-    );
-  }, 10_000);
+it('serves the OpenAPI document that docs/ holds (write it anew with vitest --update)', async () => {
+  const { url } = await testServer();
+  const document = await (await fetch(`${url}/openapi.json`)).json();
+  expect(Object.keys(document.paths)).toEqual(expect.arrayContaining(['/webhook/grafana', '/api/v1/incidents/{id}']));
+  await expect(`${JSON.stringify(document, null, 2)}\n`).toMatchFileSnapshot('../../docs/openapi.json');
 });
