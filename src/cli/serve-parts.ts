@@ -38,8 +38,9 @@ export function openAlertmanagers(
 ): { alertmanagers: Map<string, Alertmanager>; close(): void } {
   const alertmanagers = new Map<string, Alertmanager>();
   const services: HttpService[] = [];
-  for (const { name: cluster } of sources) {
-    const { alertmanager } = config.clusters.find(({ name }, _, all) => all.length === 1 || name === cluster) ?? {};
+  for (const { name: cluster, live } of sources) {
+    const standsIn = !live && config.clusters.length === 1;
+    const { alertmanager } = config.clusters.find(({ name }) => standsIn || name === cluster) ?? {};
     if (!alertmanager) continue;
     const service = openHttpService(alertmanager, LARGEST_ALERT_LIST);
     const ask = activeAlerts(service);
