@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest';
 import { groupCommits } from './group-commit.ts';
 import { openSqlite } from './sqlite.ts';
 import { openStore } from './store.ts';
-import { lease, open, resolve, storeContract } from './testing/contract.ts';
+import { lease, open, storeContract } from './testing/contract.ts';
 import { temporaryFolder, temporaryStore } from './testing/temporary.ts';
 
 storeContract(async () => (await temporaryStore()).store);
