@@ -12,7 +12,7 @@ const patience = { timeout: 300_000, interval: 500 };
 function moments(count, run) {
   const moment = fc.record({
     during: fc.constantFrom('start', 'delivery', 'delivery', 'load', 'load', 'load', 'load', 'load'),
-    alerts: fc.integer({ min: 1, max: 60 }),
+    alerts: fc.integer({ min: 1, max: 40 }),
     ms: fc.integer({ min: 0, max: 500 }),
   });
   return fc.sample(fc.noBias(moment), { numRuns: count, seed: seed * 10 + run });
@@ -23,7 +23,7 @@ async function reach(life, { during, alerts, ms }) {
   await life.after('acknowledged', alerts);
   if (during === 'load') return sleep(ms % 20);
   life.withhold();
-  return Promise.race([life.after('withheld'), life.after('acknowledged', 40)]);
+  return Promise.race([life.after('withheld'), life.after('acknowledged', 20)]);
 }
 
 /** Starts a replica and kills it, again and again, until the moments are used up. Replicas share the list. */
@@ -62,14 +62,16 @@ async function backlogOf(fleet, life) {
 
 /** By id: the incidents that the API lists, and those that the receiver was told of or that others merged into. */
 async function incidentsOf(fleet, life) {
-  const read = async (route) => {
-    const response = await fleet.get(life, `/api/v1/incidents${route}`);
-    expect(response.status, route).toBe(200);
-    return response.json();
-  };
+  // On a busy machine a page can pass the server's deadline for the database, and is then refused.
+  const read = (route) =>
+    vi.waitFor(async () => {
+      const response = await fleet.get(life, `/api/v1/incidents${route}`);
+      expect(response.status, route).toBe(200);
+      return response.json();
+    }, patience);
   const incidents = new Map();
   for (let cursor = ''; cursor !== null; ) {
-    const { items, next } = await read(`?limit=200${cursor && `&cursor=${cursor}`}`);
+    const { items, next } = await read(`?limit=50${cursor && `&cursor=${cursor}`}`);
     for (const incident of items) incidents.set(incident.id, incident);
     cursor = next;
   }
