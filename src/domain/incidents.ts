@@ -81,6 +81,17 @@ export interface IncidentHead {
   retries: number;
 }
 
+export function newHead(
+  id: string,
+  { cluster, subject }: IncidentIdentity,
+  now: number,
+  severity: Severity,
+): IncidentHead {
+  const counts = { episodes: 1, investigations: 0, revision: 0, retries: 0 };
+  const unset = { mergedInto: null, resolvedAt: null, told: null, dueAt: null, cause: null, digest: null };
+  return { id, cluster, subject, severity, openedAt: now, firingSince: now, ...counts, ...unset };
+}
+
 /** When one firing began and ended. */
 export type Episode = [start: number, end: number];
 
@@ -135,8 +146,8 @@ export interface Incidents extends IncidentReader {
   latest(key: string): Promise<IncidentHead | undefined>;
   /** The oldest open incident with this root cause. */
   withCause(cause: string, except: string): Promise<IncidentHead | undefined>;
-  /** Returns the new incident's id. */
-  open(identity: IncidentIdentity, now: number): Promise<string>;
+  /** Returns the new incident's id. Its head is `newHead`. */
+  open(identity: IncidentIdentity, now: number, severity?: Severity): Promise<string>;
   save(head: IncidentHead, now: number): Promise<void>;
   /** Moves the alerts over, and points the merged incident's id and key at the survivor. */
   merge(id: string, survivorId: string, now: number): Promise<void>;

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Alert } from '../domain/alerts.ts';
-import type { IncidentHead, StoredAlert } from '../domain/incidents.ts';
+import { type IncidentHead, newHead, type StoredAlert } from '../domain/incidents.ts';
 import { atLeast } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
 import { afterDelivery, timesFired } from './alert-history.ts';
@@ -108,7 +109,6 @@ async function file(
   for (const each of stored) await tx.incidents.putAlert(head.id, each);
   if (flapper.alert.status === 'resolved') await noteFlapping(tx, head, flapper, now);
   if (!stored.some(({ alert }) => isFiring(alert))) await closeIfOver(tx, head, occasion);
-  await tx.incidents.save(head, now);
 }
 
 function isFiring({ status }: Alert): boolean {
@@ -116,9 +116,13 @@ function isFiring({ status }: Alert): boolean {
 }
 
 async function fileAnew(tx: Transaction, group: AlertGroup, occasion: Occasion): Promise<string> {
-  const id = await tx.incidents.open(group, occasion.now);
-  const head = await tx.incidents.head(id);
-  if (head) await file(tx, head, await deliver(tx, undefined, group, occasion.now), group, occasion);
+  const { now } = occasion;
+  const severity = severityOf(group.alerts);
+  const id = await tx.incidents.open(group, now, severity);
+  const opened = newHead(id, group, now, severity);
+  const head = { ...opened };
+  await file(tx, head, await deliver(tx, undefined, group, now), group, occasion);
+  if (!isDeepStrictEqual(head, opened)) await tx.incidents.save(head, now);
   return id;
 }
 
@@ -144,8 +148,10 @@ async function admit(tx: Transaction, group: AlertGroup, occasion: Occasion): Pr
       occasion,
     );
   }
-  if (news.changed || (head.revision === 0 && head.resolvedAt !== null)) await file(tx, head, news, group, occasion);
-  else for (const each of news.stored) await tx.incidents.putAlert(head.id, each);
+  if (news.changed || (head.revision === 0 && head.resolvedAt !== null)) {
+    await file(tx, head, news, group, occasion);
+    await tx.incidents.save(head, now);
+  } else for (const each of news.stored) await tx.incidents.putAlert(head.id, each);
   return head.id;
 }
 

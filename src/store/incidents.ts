@@ -1,12 +1,10 @@
 import { sql } from 'kysely';
-import type { Incident, IncidentHead, Incidents } from '../domain/incidents.ts';
+import { type Incident, type IncidentHead, type Incidents, newHead } from '../domain/incidents.ts';
 import type { Report } from '../domain/report.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
 import { alertsIn, alertsOf, moveAlerts } from './incidents-alerts.ts';
 import type { Database } from './schema.ts';
-
-const untouched = { state: 'open', severity: 'info', episodes: 1, investigations: 0, revision: 0, retries: 0 } as const;
 
 function iso(time: number): string {
   return new Date(time).toISOString();
@@ -114,13 +112,20 @@ export function incidentsIn(db: Database): Incidents {
       return row && headOf(row);
     },
 
-    async open({ key, cluster, subject }, now) {
-      const id = newId(now);
+    async open(identity, now, severity = 'info') {
+      const { key } = identity;
+      const { id, cluster, subject, episodes, investigations, revision, retries } = newHead(
+        newId(now),
+        identity,
+        now,
+        severity,
+      );
+      const counts = { episodes, investigations, revision, retries };
       const generation = sql<number>`(select coalesce(max(generation), 0) + 1 from incidents where group_key = ${key})`;
       const times = { opened_at: now, updated_at: now, firing_since: now };
       await db
         .insertInto('incidents')
-        .values({ id, group_key: key, generation, cluster, subject, ...untouched, ...times })
+        .values({ id, group_key: key, generation, cluster, subject, state: 'open', severity, ...counts, ...times })
         .execute();
       return id;
     },
