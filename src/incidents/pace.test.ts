@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { createPace } from './pace.ts';
 
 beforeEach(() => vi.useFakeTimers());
-afterEach(() => vi.useRealTimers());
+afterEach(() => vi.restoreAllMocks().useRealTimers());
 
 const everything = { limit: 4, minSeverity: 'info' };
 
@@ -36,6 +36,15 @@ it('gives critical alerts one slice a gap in a rush, and everything its turn aft
   wake.mockImplementation(() => portions.push(pace.portion()));
   vi.advanceTimersByTime(300);
   expect([portions.at(-1), vi.getTimerCount()]).toEqual([everything, 0]);
+});
+
+it('takes requests that never pause for a rush, however slowly they are read', () => {
+  const { pace, wake, send } = paced();
+  pace.requestArrived();
+  pace.workArrived();
+  vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 200);
+  send(1, 10);
+  expect([wake.mock.calls.length, pace.portion()]).toEqual([0, undefined]);
 });
 
 it('does not starve the other alerts when the rush lasts', () => {

@@ -22,15 +22,15 @@ interface Rush {
   timer: NodeJS.Timeout;
 }
 
-/** A rush begins with this many requests within one window. */
+/** A rush begins with this many requests within one window, or with a window that has no pause. */
 const rushRequests = 40;
 const windowMs = 200;
 /** It ends after two gaps in a row with fewer requests each. Gaps are counted, so a stalled process ends none. */
-const quietRequests = 10;
+const quietRequests = 5;
 const gapMs = 100;
 /** Most rushes end sooner. Until then only critical alerts are admitted, and each kind of work gets one slice a gap. */
 const patienceMs = 15_000;
-/** A rush starts like a single request, so work waits for this short a pause, though never longer than a window. */
+/** A rush starts like a single request, so work waits for this short a pause. */
 const pauseMs = 5;
 
 export function createPace(wake: () => void): Pace {
@@ -59,12 +59,15 @@ export function createPace(wake: () => void): Pace {
 
   function awaitPause(since: number): void {
     const seen = arrivals;
-    pause = setTimeout(() => {
+    function look(): void {
       pause = undefined;
-      if (rush) return;
-      if (arrivals === seen || performance.now() - since >= windowMs) wake();
-      else awaitPause(since);
-    }, pauseMs);
+      if (rush || stopped) return;
+      if (arrivals === seen) wake();
+      else if (performance.now() - since < windowMs) awaitPause(since);
+      else rush = beginRush();
+    }
+    // An immediate runs after the sockets have been read, so a stalled process does not take its stall for a pause.
+    pause = setTimeout(() => setImmediate(look), pauseMs);
   }
 
   function isLasting({ start }: Rush): boolean {
