@@ -87,7 +87,7 @@ export function carryFlapping(previous: Report | undefined, report: Report): Rep
 }
 
 /** The report with a rule fix, if the alert flaps and one would help. */
-export function withFlapping(report: Report, flapper: StoredAlert, head: IncidentHead): Report {
+function withFlapping(report: Report, flapper: StoredAlert, head: IncidentHead): Report {
   const finding = findingFor(flapper, head.cluster);
   if (!finding) return report;
   const latest = flapper.episodes.slice(-10);

@@ -1,6 +1,6 @@
 import type { Target } from '../domain/request.ts';
 
-export interface Owner {
+interface Owner {
   /** Undefined where a DaemonSet and a Job would name their pods alike. */
   kind: string | undefined;
   name: string;
