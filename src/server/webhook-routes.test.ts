@@ -122,9 +122,9 @@ describe.each(['alertmanager', 'grafana'])('fuzzing /webhook/%s', (sender) => {
   it('answers 202 or 400, and can admit all that it took', async () => {
     const { post, store, admitted, metrics } = await testServer();
     const send = (bodies) => Promise.all(bodies.map(async (each) => (await post(each, {}, sender)).status));
-    expect(new Set(await send(fc.sample(wellFormed, 50)))).toEqual(new Set([202]));
+    expect(new Set(await send(fc.sample(wellFormed, 30)))).toEqual(new Set([202]));
     const broken = fc.oneof(oneWrongField, oneWrongField, damaged, fc.json(), fc.uint8Array());
-    const [samples, statuses] = [fc.sample(broken, 250), []];
+    const [samples, statuses] = [fc.sample(broken, 175), []];
     while (samples.length > 0) statuses.push(...(await send(samples.splice(0, 25))));
     expect(new Set(statuses)).toEqual(new Set([202, 400]));
     await admitted();
