@@ -126,12 +126,16 @@ function memory(): Promise<Figure[]> {
         after.push(server.rssMb());
       }
       console.error(`RSS after each wave: ${after.map(Math.round).join(', ')} MB`);
-      const [early, late] = [percentile(after.slice(1, 4), 50), percentile(after.slice(7), 50)];
+      // Garbage comes and goes, and a leak raises the floor.
+      const [early, late] = [Math.min(...after.slice(1, 5)), Math.min(...after.slice(6))];
+      await sleep(20_000);
       return [
         { name: 'Idle RSS (MB)', value: idle, atMost: 150 },
-        { name: 'RSS after 20,000 to 40,000 alerts, median (MB)', value: early },
-        { name: 'RSS after 80,000 to 100,000 alerts, median (MB)', value: late },
+        { name: 'Lowest RSS after 20,000 to 50,000 alerts (MB)', value: early },
+        { name: 'Lowest RSS after 70,000 to 100,000 alerts (MB)', value: late },
         { name: 'Later RSS / earlier RSS', value: late / early, atMost: 1.15 },
+        { name: 'Highest RSS after a wave (MB)', value: Math.max(...after) },
+        { name: 'RSS 20 s after the last wave (MB)', value: server.rssMb() },
       ];
     },
   );

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { LookoutError } from '../domain/errors.ts';
 import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
@@ -78,6 +79,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
 
 /** Resolves after a clean shutdown. */
 export async function serve(flags: SourceFlags & { config?: string }): Promise<void> {
+  // V8 would let the heap grow to four times what is live, which a pod's memory limit would have to allow for.
+  setFlagsFromString('--heap-growing-percent=30');
   const config = await loadConfig(flags.config, process.env);
   const access = accessFrom(config.server);
   const outputs = await openOutputs(config.telemetry);
