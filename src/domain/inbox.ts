@@ -6,6 +6,7 @@ export interface Parcel {
   id: string;
   /** Undefined if what was stored cannot be read. */
   alerts: Alert[] | undefined;
+  receivedAt: number;
   /** How often admitting it has failed. */
   failures: number;
 }

@@ -14,7 +14,7 @@ export interface Portion {
 
 interface ReaderOptions {
   store: Store;
-  admit(tx: Transaction, alerts: readonly Alert[]): Promise<unknown>;
+  admit(tx: Transaction, alerts: readonly Alert[], receivedAt: number): Promise<unknown>;
   observe: Observe;
 }
 
@@ -51,7 +51,9 @@ export async function admitPortion(portion: Portion, options: ReaderOptions): Pr
   try {
     await options.store.transact(async (tx) => {
       batch = nextBatch(await tx.inbox.due({ ...portion, now: Date.now() }));
-      if (batch.length > 0) await options.admit(tx, batch.flatMap(alertsOf));
+      // After an outage the inbox is old, and whether a delivery was late depends on when it came.
+      const receivedAt = Math.max(...batch.map((parcel) => parcel.receivedAt));
+      if (batch.length > 0) await options.admit(tx, batch.flatMap(alertsOf), receivedAt);
       for (const parcel of batch) await tx.inbox.remove(parcel);
     });
   } catch (error) {

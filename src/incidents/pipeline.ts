@@ -55,8 +55,8 @@ export function createPipeline(given: PipelineOptions): Pipeline {
   const redacted = createAlertRedactor(redact);
   let running = false;
 
-  function file(tx: Transaction, alerts: readonly Alert[]): Promise<unknown> {
-    return admitAlerts(tx, alerts, { clusters, channels, policy, now: Date.now() });
+  function file(tx: Transaction, alerts: readonly Alert[], now: number): Promise<unknown> {
+    return admitAlerts(tx, alerts, { clusters, channels, policy, now });
   }
 
   async function admit(): Promise<boolean> {

@@ -38,7 +38,7 @@ export function inboxIn(db: Database): Inbox {
     async due({ limit, now, minSeverity }) {
       const rows = await db
         .selectFrom('inbox')
-        .select(['id', 'failures', 'body'])
+        .select(['id', 'failures', 'created_at as receivedAt', 'body'])
         .where('priority', '<=', severities.indexOf(minSeverity))
         .where('due_at', '<=', now)
         .orderBy('priority')
