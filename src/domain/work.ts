@@ -29,10 +29,10 @@ export class LeaseLost extends Error {
 /** Investigations to run, most severe first. An incident has at most one job, so its reports come in order. */
 export interface Queue {
   /**
-   * Joins the incident's waiting job, which keeps the higher severity and the earlier `notBefore`. If that is already
+   * Joins the incident's waiting job, which keeps the higher severity. If that is already
    * running, it runs once more afterwards.
    */
-  enqueue(incidentId: string, severity: Severity, now: number, notBefore?: number): Promise<void>;
+  enqueue(incidentId: string, severity: Severity, now: number): Promise<void>;
   /** Whether a job waits or runs. */
   has(incidentId: string): Promise<boolean>;
   /** Removes the incident's job, as after a merge. Another worker that is running it loses its lease. */

@@ -64,17 +64,15 @@ export function queueOver(jobs: Jobs): Queue {
     return jobs.update(incidentId, { ...stored, state: 'set-aside', lease: null, reason });
   }
 
-  async function enqueue(incidentId: string, severity: Severity, now: number, notBefore = now): Promise<void> {
-    const wanted = fresh(severities.indexOf(severity), now, notBefore);
+  async function enqueue(incidentId: string, severity: Severity, now: number): Promise<void> {
+    const wanted = fresh(severities.indexOf(severity), now, now);
     const stored = await jobs.get(incidentId);
     if (!stored) return jobs.insert(incidentId, wanted);
     if (stored.state === 'set-aside') return jobs.update(incidentId, wanted);
-    const untried = stored.state === 'waiting' && stored.attempts === 0;
     return jobs.update(incidentId, {
       ...stored,
       requests: stored.requests + 1,
       priority: Math.min(stored.priority, wanted.priority),
-      dueAt: untried ? Math.min(stored.dueAt, notBefore) : stored.dueAt,
     });
   }
 

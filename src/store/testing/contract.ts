@@ -46,17 +46,6 @@ function queueContract(fresh: () => Promise<Opened>) {
     expect((await store.backlog()).jobs).toBe(0);
   });
 
-  it('holds a job back until its time, unless a later request cannot wait', async () => {
-    const store = await fresh();
-    const [id, now] = [await open(store, 'a'), Date.now()];
-    await store.transact(async ({ queue }) => {
-      await queue.enqueue(id, 'warning', now, now + hour);
-      expect([await queue.claim(lease(now)), await queue.has(id)]).toEqual([[], true]);
-      await queue.enqueue(id, 'critical', now);
-      expect(await queue.claim(lease(now))).toMatchObject([{ incidentId: id, attempt: 1, requests: 2 }]);
-    });
-  });
-
   it('runs a job once more when it is enqueued while running', async () => {
     const { store, id, job, claim } = await claimed();
     await store.transact(({ queue }) => queue.enqueue(id, 'info', 1));
