@@ -1,5 +1,6 @@
 // Lookout against the kubectl commands that a person would run, on one broken rollout. See docs/performance.md.
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../src/domain/errors.ts';
 import type { Report } from '../src/domain/report.ts';
 import { createNamespace, deleteNamespace, labPath } from '../test/live/testing/lab.ts';
@@ -60,6 +61,8 @@ async function measure(server: RunningServer, namespace: string): Promise<Round[
   await investigate(namespace);
   const rounds: Round[] = [];
   while (rounds.length < roundCount) {
+    // The server shares its reads for two seconds, and each alert must pay for its own.
+    await sleep(2000);
     rounds.push({
       byHandMs: await timed(() => diagnoseByHand(namespace, 'web', pod)),
       cli: await investigate(namespace),
@@ -89,7 +92,7 @@ function summarise(rounds: readonly Round[]): void {
 let server: RunningServer | undefined;
 let namespace: string | undefined;
 try {
-  server = await startServer();
+  server = await startServer({ alerts: { reopenWithin: '0s' } });
   namespace = await createNamespace('bench');
   summarise(await measure(server, namespace));
 } catch (error) {

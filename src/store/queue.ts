@@ -35,8 +35,17 @@ export interface Jobs {
   count(): Promise<JobCounts>;
 }
 
-function fresh(priority: number, now: number, dueAt = now): StoredJob {
-  return { state: 'waiting', priority, requests: 1, attempts: 0, lease: null, createdAt: now, dueAt, reason: null };
+function fresh(priority: number, now: number): StoredJob {
+  return {
+    state: 'waiting',
+    priority,
+    requests: 1,
+    attempts: 0,
+    lease: null,
+    createdAt: now,
+    dueAt: now,
+    reason: null,
+  };
 }
 
 /** The queue's rules, the same on both databases. Make one for each transaction. */
@@ -65,7 +74,7 @@ export function queueOver(jobs: Jobs): Queue {
   }
 
   async function enqueue(incidentId: string, severity: Severity, now: number): Promise<void> {
-    const wanted = fresh(severities.indexOf(severity), now, now);
+    const wanted = fresh(severities.indexOf(severity), now);
     const stored = await jobs.get(incidentId);
     if (!stored) return jobs.insert(incidentId, wanted);
     if (stored.state === 'set-aside') return jobs.update(incidentId, wanted);
