@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import type { IncidentHead } from '../domain/incidents.ts';
 import { atLeast, type Finding, type Report } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
-import { presumedOver } from './alert-history.ts';
+import { presumedOver, timesFired } from './alert-history.ts';
 import { carryFlapping, flapsAfter, noteFlapping } from './flapping.ts';
 import { announceEnd, type Occasion, tell } from './notify.ts';
+import { severityOf } from './policy.ts';
 import { isOneOff } from './special-alerts.ts';
 import { subjectNotFound } from './targets-of-alerts.ts';
 
@@ -67,18 +68,42 @@ async function noteEarlyFlapping(tx: Transaction, head: IncidentHead, report: Re
   }
 }
 
+/** An alert's first firing is news in itself if it is graver than all that was told, or a new rule with no cause found. */
+async function hasUnexplainedAlert(
+  tx: Transaction,
+  head: IncidentHead,
+  report: Report,
+  previous: Report,
+): Promise<boolean> {
+  const told = [severityOf(previous.alerts), ...previous.findings.filter(isFault).map(({ severity }) => severity)];
+  const rules = new Set(previous.alerts.map(({ labels }) => labels.alertname));
+  for (const alert of report.alerts) {
+    const graver = !told.some((severity) => atLeast(severity, severityOf([alert])));
+    if (!graver && (head.cause !== null || rules.has(alert.labels.alertname))) continue;
+    const known = await tx.incidents.alert(head.id, alert.fingerprint);
+    if (known && timesFired(known) === 1) return true;
+  }
+  return false;
+}
+
 /** Stores a revision if the evidence has changed, and says whether people should hear of it. */
 async function revise(tx: Transaction, head: IncidentHead, report: Report, now: number): Promise<boolean> {
   const digest = digestOf(report);
   const refired = head.told === 'resolved';
   const lasted = refired && head.resolvedAt === null && head.dueAt === null;
-  if (digest === head.digest) return lasted;
   const previous = await tx.incidents.report(head);
+  const unexplained = previous !== undefined && (await hasUnexplainedAlert(tx, head, report, previous));
+  if (digest === head.digest && !unexplained) return lasted;
   head.digest = digest;
   await store(tx, head, carryFlapping(previous, report), now);
   if (!previous) await noteEarlyFlapping(tx, head, report, now);
   const known = new Set(previous?.findings.map(({ fingerprint }) => fingerprint));
-  return !refired || lasted || report.findings.some((finding) => isFault(finding) && !known.has(finding.fingerprint));
+  return (
+    unexplained ||
+    !refired ||
+    lasted ||
+    report.findings.some((finding) => isFault(finding) && !known.has(finding.fingerprint))
+  );
 }
 
 /**

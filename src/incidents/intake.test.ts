@@ -163,3 +163,39 @@ it.each([
   expect(desk.sent[1]).toMatchObject({ incident: { state, alertCount: 1 }, report: { findings: [] } });
   expect(desk.sent[1].report.summary).toMatch(summary);
 });
+
+describe('an alert that no finding explains', () => {
+  const note = firing({ alertname: 'Quota', severity: 'info' });
+  const outage = firing({ alertname: 'PaymentsDown', severity: 'critical' });
+
+  it('is told once when it joins an open incident', async () => {
+    const desk = await openDesk();
+    await desk.send(note);
+    await desk.send(outage);
+    await desk.send(outage);
+    await desk.pass(30 * MINUTE);
+    expect(desk.events()).toEqual(['report', 'report']);
+    expect(desk.sent[1].report.alerts.map(({ labels }) => labels.alertname)).toContain('PaymentsDown');
+  });
+
+  it('is not taken for a flap of another rule', async () => {
+    const desk = await openDesk();
+    await cycle(desk, note, MINUTE, MINUTE);
+    await desk.send(desk.begin(outage));
+    expect(desk.events()).toEqual(['report', 'resolved', 'report']);
+  });
+
+  it('is reported when its end overtakes it in one batch', async () => {
+    const desk = await openDesk();
+    await desk.send(resolved(outage), outage);
+    expect(desk.events()).toEqual(['report', 'resolved']);
+  });
+});
+
+it('says nothing of a further rule that the cause already told explains', async () => {
+  const desk = await openDesk();
+  desk.found = () => ({ findings: [finding('cause')] });
+  await desk.send(firing({ alertname: 'Slow', severity: 'warning' }));
+  await desk.send(firing({ alertname: 'Down', severity: 'critical' }));
+  expect(desk.events()).toEqual(['report']);
+});

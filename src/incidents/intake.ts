@@ -95,15 +95,18 @@ async function file(
   const { stored, began } = news;
   const flapper = stored.reduce((most, each) => (timesFired(each) > timesFired(most) ? each : most));
   const severity = severityOf(stored.map(({ alert }) => alert));
-  if (atLeast(severity, head.severity)) head.severity = severity;
+  const graver = !atLeast(head.severity, severity);
+  if (graver) head.severity = severity;
   const ended = began.length > 0 ? head.resolvedAt : null;
   if (ended !== null) reopen(head, ended, now);
   head.episodes = Math.max(head.episodes, timesFired(flapper));
   if (head.revision === 0) {
     // An alert whose end overtook its start is reported all the same.
-    const fired = began.length > 0 || (head.resolvedAt !== null && group.alerts.some(isFiring));
+    const overtaken = group.alerts.some(isFiring) && !stored.some(({ alert }) => isFiring(alert));
+    const fired = began.length > 0 || overtaken;
     if (fired) await investigateFirst(tx, head, !group.alerts.some(isOneOff), occasion);
-  } else if (ended !== null && head.dueAt === null) await tx.queue.enqueue(head.id, head.severity, now);
+  } else if ((ended !== null && head.dueAt === null) || (graver && began.length > 0))
+    await tx.queue.enqueue(head.id, head.severity, now);
   else if (began.length > 0) await investigateAgain(tx, head, began, now);
 
   for (const each of stored) await tx.incidents.putAlert(head.id, each);

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { defaultPolicy } from './policy.ts';
 import { firing, reportAlerts, resolved, testPipeline } from './testing/pipeline.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
@@ -136,7 +137,9 @@ describe('delivery', () => {
 
   it('waits as long as the receiver asks, and sets a message aside after a day', async () => {
     const busy = vi.fn().mockResolvedValue({ outcome: 'retry', reason: 'Busy.', afterMs: 600_000 });
-    const { pipeline, store } = await testPipeline({ channels: { busy } });
+    // Within the default day the alert would expire too, and its end would be one more message.
+    const policy = { ...defaultPolicy, expireAfter: 7 * 86_400_000 };
+    const { pipeline, store } = await testPipeline({ channels: { busy }, policy });
     await pipeline.start();
     await pipeline.receive([firing()]);
     await until(() => expect(busy).toHaveBeenCalled());
