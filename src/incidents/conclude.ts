@@ -4,7 +4,7 @@ import { atLeast, type Finding, type Report } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
 import { presumedOver, timesFired } from './alert-history.ts';
 import { carryFlapping, flapsAfter, noteFlapping } from './flapping.ts';
-import { announceEnd, type Occasion, tell } from './notify.ts';
+import { alertsPerMessage, announceEnd, type Occasion, tell } from './notify.ts';
 import { severityOf } from './policy.ts';
 import { isOneOff } from './special-alerts.ts';
 import { subjectNotFound } from './targets-of-alerts.ts';
@@ -86,6 +86,14 @@ async function hasUnexplainedAlert(
   return false;
 }
 
+/** Alerts that came during the investigation go out in its message, so they must not count as news afterwards. */
+async function withLatecomers(tx: Transaction, head: IncidentHead, report: Report): Promise<Report> {
+  const seen = new Set(report.alerts.map(({ fingerprint }) => fingerprint));
+  const current = (await tx.incidents.get(head.id, alertsPerMessage))?.alerts ?? [];
+  const late = current.filter(({ status, fingerprint }) => status === 'firing' && !seen.has(fingerprint));
+  return { ...report, alerts: [...report.alerts, ...late] };
+}
+
 /** Stores a revision if the evidence has changed, and says whether people should hear of it. */
 async function revise(tx: Transaction, head: IncidentHead, report: Report, now: number): Promise<boolean> {
   const digest = digestOf(report);
@@ -95,7 +103,7 @@ async function revise(tx: Transaction, head: IncidentHead, report: Report, now: 
   const unexplained = previous !== undefined && (await hasUnexplainedAlert(tx, head, report, previous));
   if (digest === head.digest && !unexplained) return lasted;
   head.digest = digest;
-  await store(tx, head, carryFlapping(previous, report), now);
+  await store(tx, head, carryFlapping(previous, await withLatecomers(tx, head, report)), now);
   if (!previous) await noteEarlyFlapping(tx, head, report, now);
   const known = new Set(previous?.findings.map(({ fingerprint }) => fingerprint));
   return (

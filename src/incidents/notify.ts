@@ -8,7 +8,7 @@ export interface Occasion {
   now: number;
 }
 
-const alertsPerMessage = 20;
+export const alertsPerMessage = 20;
 
 export async function tell(
   tx: Transaction,
