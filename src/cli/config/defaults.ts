@@ -14,7 +14,7 @@ const hour = 3_600_000;
 /** What an empty file in `dir` yields, without the cost of loading the schema. A test keeps the two equal. */
 export function defaultConfig(dir: string): Config {
   return {
-    server: { listen: { host: '127.0.0.1', port: 8080 }, users: [] },
+    server: { listen: { host: '127.0.0.1', port: 8080 }, users: [], requireReadOnlyIdentity: false },
     storage: { url: `sqlite:${resolve(dir, defaultDatabase)}`, retention: 30 * 24 * hour },
     alerts: { ignore: defaultIgnored, minSeverity: 'info', wait: 0, reopenWithin: hour, expireAfter: 24 * hour },
     deadlines: { source: 10_000, engine: 90_000, investigation: 120_000 },

@@ -30,6 +30,10 @@ export function serverSection(dir: string) {
       .describe('The header with the time of signing, which the signature then covers.'),
     apiToken: secret(dir).optional().describe('The bearer token that reads the API.'),
     users: z.array(user).superRefine(uniqueNames).default([]).describe('Named API tokens, and what each may do.'),
+    requireReadOnlyIdentity: z
+      .boolean({ error: 'must be true or false, without quotes.' })
+      .default(false)
+      .describe('Use a cluster only once it confirms that the identity can neither write nor read Secrets.'),
   }).refine((server) => server.webhookHmacSecret || !server.webhookTimestampHeader, {
     path: ['webhookTimestampHeader'],
     message: 'has no effect without server.webhookHmacSecret. Set that too.',
