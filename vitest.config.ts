@@ -10,6 +10,8 @@ export default defineConfig({
           include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
           exclude: ['test/live/**'],
           setupFiles: ['test/setup.ts'],
+          // Importing the source afresh for each file costs more than most files' tests do.
+          isolate: false,
           testTimeout: 30_000,
           hookTimeout: 30_000,
         },
