@@ -4,6 +4,7 @@ import { investigate } from '../incidents/investigate.ts';
 import { openFiles } from '../sources/files/open.ts';
 import { readAlerts } from './alert-file.ts';
 import { exitCodes } from './exit.ts';
+import { commandName } from './invocation.ts';
 import { printReport } from './output.ts';
 
 /** The build puts these files beside the bundle. */
@@ -17,7 +18,7 @@ export async function runDemo({ format }: { format: Format }): Promise<number> {
   const alerts = await readAlerts(shipped('demo-alert.json'), cluster.now());
   process.stderr.write(
     'A real Alertmanager alert, investigated now over a recording of the broken cluster.\n' +
-      'For your own cluster: lookout investigate -A\n\n',
+      `For your own cluster: ${commandName} investigate -A\n\n`,
   );
   const { report } = await investigate({ targets: [], alerts }, { cluster });
   await printReport(report, format);

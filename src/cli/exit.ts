@@ -1,6 +1,7 @@
 import { plainLine } from '../channels/render/plain.ts';
 import { LookoutError, messageOf } from '../domain/errors.ts';
 import { clip, sentence } from '../domain/text.ts';
+import { asInvoked } from './invocation.ts';
 
 export const exitCodes = { ran: 0, thresholdMet: 1, input: 2, unreachable: 3 } as const;
 
@@ -14,7 +15,7 @@ export function exit(code: number, lastWords = ''): void {
 export function fail(error: unknown): void {
   const known = error instanceof LookoutError;
   const message = known
-    ? error.message
+    ? asInvoked(error.message)
     : `Unexpected error: ${sentence(clip(messageOf(error)))} This is a bug in Lookout; please report it.`;
   exit(exitCodes[known ? error.kind : 'input'], `lookout: ${plainLine(message)}\n`);
 }

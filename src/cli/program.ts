@@ -4,8 +4,9 @@ import { LookoutError } from '../domain/errors.ts';
 import { sentence } from '../domain/text.ts';
 import { exit, exitCodes } from './exit.ts';
 import { formatFlag, investigateFlags, sourceFlags } from './flags.ts';
+import { asInvoked, commandName } from './invocation.ts';
 
-const examples = `
+const examples = asInvoked(`
 Examples:
   lookout investigate deploy/api -n shop     one workload
   lookout investigate -A                     the whole cluster
@@ -13,7 +14,7 @@ Examples:
   lookout investigate --from ./cluster-dump  files, without a cluster
   lookout sweep                              what is new, still open or resolved
 
-Exit codes: 0 it ran, 1 --fail-on was met, 2 bad usage or input, 3 the cluster could not be reached.`;
+Exit codes: 0 it ran, 1 --fail-on was met, 2 bad usage or input, 3 the cluster could not be reached.`);
 
 /** A flag means the same in every command that takes it. */
 function sharedFlags(...names: string[]): Option[] {
@@ -29,7 +30,7 @@ function sweepFlags(): Option[] {
 
 /** Each action imports its own module, so that a command loads only what it uses. */
 function createProgram(): Command {
-  const program = new Command('lookout')
+  const program = new Command(commandName)
     .description(manifest.description)
     .version(manifest.version, '--version', 'print the version')
     .addHelpText('after', examples)
