@@ -1,3 +1,4 @@
+// lane: side
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { present } from '../../src/domain/reads.ts';
 import { reconcile } from '../../src/incidents/reconcile.ts';
