@@ -45,6 +45,34 @@ sweep:
   # A Secret with the key webhook-token. Needed only if you set config.server.webhookToken yourself.
   tokenSecret: ""
 
+# Allows these flows and no others: see docs/network.md. The sweep's pod is confined either way.
+networkPolicy:
+  enabled: false
+  # Adds a CiliumNetworkPolicy, which finds the API server by itself and allows a flow to have an fqdn.
+  cilium: false
+  dns:
+    - { namespace: kube-system, podLabels: { k8s-app: kube-dns } }
+  # {cidrs, port}, from: kubectl -n default get endpointslice kubernetes
+  apiServer: {}
+  # Who may call Lookout, by a name of your choice: {namespace, podLabels} or {cidrs}.
+  ingress: {}
+  # What Lookout may call: the url from config, the pod's port, and {namespace, podLabels, ingressRule}, {cidrs} or {fqdn}.
+  egress: {}
+
+# See docs/operations.md.
+monitoring:
+  serviceMonitor: false
+  # none, prometheusRule (for the Prometheus Operator) or configMap (a plain rule file).
+  rules: none
+  # The labels of Lookout's series. Default: the namespace and job that the ServiceMonitor gives them.
+  selector: {}
+  # Workloads that Lookout depends on, such as {kind: StatefulSet, namespace: db, name: postgres}.
+  backends: []
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: false
+  # On each of these objects; for example, {release: kube-prometheus-stack}.
+  labels: {}
+
 resources:
   requests: { cpu: 50m, memory: 192Mi }
   limits: { memory: 512Mi }
