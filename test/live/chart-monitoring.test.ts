@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { loadPromql, parsePromql } from '../../src/diagnose/promql/parse.ts';
 import { selectorsOf } from '../../src/diagnose/promql/selectors.ts';
-import { chartPath, render } from './testing/chart-render.ts';
+import { chart, helm, objectsIn } from './testing/chart.ts';
 import { until } from './testing/lab.ts';
 import { startServer } from './testing/lookout.ts';
 
@@ -22,6 +22,7 @@ const monitoring = {
   backends,
   labels: { team: 'sre' },
 };
+const render = async (values) => objectsIn(await helm('template', 'ops', values));
 const find = (objects, kind, name) => objects.find((each) => each.kind === kind && each.metadata.name === name);
 
 const own = (metric, more = '', instance = 'a') =>
@@ -156,7 +157,7 @@ describe.concurrent('self-monitoring', () => {
 
   test('without the operator, the rules are the plain file', async () => {
     const plain = await render({ monitoring: { rules: 'configMap', selector: { job: 'lookout' } } });
-    const file = readFileSync(join(chartPath, 'files/rules.yaml'), 'utf8');
+    const file = readFileSync(join(chart, 'files/rules.yaml'), 'utf8');
     expect(parse(find(plain, 'ConfigMap', 'lookout-rules').data['lookout.rules.yaml'])).toEqual(parse(file));
     expect(plain.filter(({ apiVersion }) => apiVersion.includes('coreos'))).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { blockOf } from '../../src/diagnose/reach/blocked.ts';
 import { World } from '../../src/diagnose/world.ts';
 import { present } from '../../src/domain/reads.ts';
-import { render } from './testing/chart-render.ts';
+import { helm, objectsIn } from './testing/chart.ts';
 import { apply, createNamespace, deleteNamespace } from './testing/lab.ts';
 
 const [example, ciliumExample] = [...readFileSync('docs/network.md', 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(
@@ -19,6 +19,8 @@ function valuesWith(edit) {
   return values;
 }
 
+const render = async (values, namespace = 'ops', ...flags) =>
+  objectsIn(await helm('template', namespace, values, ...flags));
 const named = (name) => ({ 'app.kubernetes.io/name': name });
 const pod = (namespace, labels) => ({ metadata: { namespace, labels }, status: { podIP: '10.244.0.9' } });
 const address = (podIP) => ({ metadata: {}, spec: { hostNetwork: true }, status: { podIP } });
@@ -134,9 +136,9 @@ describe.concurrent('the rendered policies', () => {
           headers: { url: { file: '/secrets/lookout-db/header' } },
         },
         { type: 'webhook', url: 'http://127.0.0.1:9000' },
-        { type: 'webhook', url: '${CHAT_URL}' },
       );
-      egress.chat = { url: '${CHAT_URL}', cidrs: ['198.51.100.0/24'], port: 443 };
+      config.clusters.push({ name: 'edge', kubeconfig: '/secrets/lookout-db/edge' });
+      egress.edge = { url: '/secrets/lookout-db/edge', cidrs: ['198.51.100.0/24'], port: 443 };
     });
     expect(network(await render(values)).passes('server', 'internet', 443)).toBe(true);
   });

@@ -1,6 +1,6 @@
 {{/*
 What a URL and its flow must share: HOST:PORT, without the credentials and path, which may be secret.
-Empty for one that stays in the pod. A value whose host is only known at run time stands for itself.
+Empty for one that stays in the pod. A file's path stands for itself.
 */}}
 {{- define "lookout.flows.address" -}}
 {{- $text := toString . | trim -}}
@@ -8,8 +8,6 @@ Empty for one that stays in the pod. A value whose host is only known at run tim
 {{- $host := regexReplaceAll "^.*@" (regexFind "^[^/?#]*" (trimPrefix $scheme $text)) "" -}}
 {{- if not $scheme -}}
   {{- $text -}}
-{{- else if contains "${" $host -}}
-  {{- $scheme }}{{ $host -}}
 {{- else if not (regexMatch `^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$` (lower $host)) -}}
   {{- $usual := ternary 80 443 (has (lower $scheme) (list "http://" "ws://")) -}}
   {{- lower $host }}{{ if not (regexMatch `:\d+$` $host) }}:{{ $usual }}{{ end -}}
