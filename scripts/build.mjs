@@ -25,10 +25,10 @@ const options = {
   logLevel: 'warning',
 };
 
-// The server is most of the code, and reading it would slow every other command, so those have a bundle without it.
+// The server and doctor are most of the code, and would slow every other command, so those have a bundle without them.
 const [full, lean] = await Promise.all([
   build(options),
-  build({ ...options, external: [...options.external, './serve.ts'], minifyIdentifiers: true }),
+  build({ ...options, external: [...options.external, './serve.ts', './doctor.ts'], minifyIdentifiers: true }),
 ]);
 
 function licences() {

@@ -5,7 +5,10 @@ const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const filename = join(__dirname, process.argv.includes('serve') ? '@SERVER@' : '@BUNDLE@');
+const filename = join(
+  __dirname,
+  process.argv.some((word) => word === 'serve' || word === 'doctor') ? '@SERVER@' : '@BUNDLE@',
+);
 const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
 const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 module.exports = script;

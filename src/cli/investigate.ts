@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Format } from '../channels/render/render.ts';
-import { LookoutError, messageOf } from '../domain/errors.ts';
+import { LookoutError, NoClusterError } from '../domain/errors.ts';
 import { atLeast, type Severity } from '../domain/report.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { loadConfig } from './config/load.ts';
@@ -44,7 +44,7 @@ async function open(config: Config, flags: Flags): ReturnType<typeof openCluster
     const unasked =
       flags.alert !== undefined &&
       !flags.from?.length &&
-      messageOf(error).startsWith('No cluster credentials') &&
+      error instanceof NoClusterError &&
       !flags.context &&
       !flags.kubeconfig;
     const cluster = unasked ? await openWithoutCluster(config, flags) : undefined;

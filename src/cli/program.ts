@@ -1,4 +1,4 @@
-import { Command, CommanderError, type Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { LookoutError } from '../domain/errors.ts';
 import { sentence } from '../domain/text.ts';
@@ -14,7 +14,7 @@ Examples:
   lookout investigate --from ./cluster-dump  files, without a cluster
   lookout sweep                              what is new, still open or resolved
 
-Exit codes: 0 it ran, 1 --fail-on was met, 2 bad usage or input, 3 the cluster could not be reached.`);
+Exit codes: 0 it ran, 1 --fail-on was met or a check failed, 2 bad usage or input, 3 the cluster could not be reached.`);
 
 /** A flag means the same in every command that takes it. */
 function sharedFlags(...names: string[]): Option[] {
@@ -26,6 +26,14 @@ function sweepFlags(): Option[] {
   namespace.description = 'only this namespace';
   all.description = 'every namespace (the default)';
   return [namespace, all, ...sourceFlags(), ...sharedFlags('format', 'fail-on')];
+}
+
+function doctorFlags(): Option[] {
+  const [namespace] = sharedFlags('namespace') as [Option];
+  namespace.description = 'also check this namespace; with --manifest, where objects without one will go';
+  const manifest = new Option('--manifest <file>', 'check rendered RBAC instead, with no cluster (- is stdin)');
+  const live = ['context', 'kubeconfig', 'config'];
+  return [manifest.conflicts(live), namespace, ...sharedFlags(...live, 'format')];
 }
 
 /** Each action imports its own module, so that a command loads only what it uses. */
@@ -56,6 +64,10 @@ function createProgram(): Command {
   command('rules', 'review alert rules against a live Prometheus', rulesFlags)
     .argument('[file...]', 'rule files (default: the rules that Prometheus has loaded)')
     .action(async (files, flags) => exit(await (await import('./rules.ts')).runRules(files, flags)));
+
+  command('doctor', 'try each connection, and check that the identity is read-only', doctorFlags()).action(
+    async (flags) => exit(await (await import('./doctor.ts')).runDoctor(flags)),
+  );
 
   command('eval', 'replay scenarios, and score the reports against their expected answers', [formatFlag()])
     .argument('[dir]', 'a scenario, or a folder of them', './scenarios')

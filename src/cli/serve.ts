@@ -10,6 +10,7 @@ import { type Outputs, openOutputs } from '../server/telemetry-outputs.ts';
 import { openStore } from '../store/store.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
+import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, shareClusters } from './serve-parts.ts';
 import { openClusters, type SourceFlags } from './wiring.ts';
 
@@ -39,11 +40,16 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   const sources = await openClusters(config, flags);
   const store = await openStore(config.storage.url);
   const telemetry = createTelemetry(outputs, store, channels);
-  const shared = shareClusters(sources, config, telemetry);
+  const identities = guardIdentities(sources, {
+    required: config.server.requireReadOnlyIdentity,
+    onCall: (call, cluster) => telemetry.called(call, { cluster }),
+  });
+  const shared = shareClusters(identities.clusters, config, telemetry);
   const clusters = shared.map((cluster) => withJournal(cluster, store.journal));
   const senders = openAlertmanagers(sources, config, telemetry);
   try {
     const stopping = stopSignal();
+    await identities.beforeStart();
     const redact = config.redact.patterns;
     const { url, stop } = await startServer({
       listen: config.server.listen,
@@ -60,6 +66,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       telemetry,
     });
     log.info({ url, clusters: clusters.map(({ name }) => name), channels }, `Listening on ${url}`);
+    identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const journal = keepJournal({
@@ -68,10 +75,12 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       redact,
       onGap: (cluster, reason) => log.warn({ cluster, reason }, 'The change journal has a gap'),
     });
-    log.info({ signal: await stopping }, 'Stopping');
+    const cause = await Promise.race([stopping, identities.refusal]);
+    log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
     await Promise.all([journal.stop(), house.stop(), stop()]);
+    if (cause instanceof LookoutError) throw cause;
   } finally {
-    for (const part of [...clusters, senders, outbound]) part.close();
+    for (const part of [identities, ...clusters, senders, outbound]) part.close();
     await store.close();
   }
   log.info('Stopped');

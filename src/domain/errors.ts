@@ -13,6 +13,9 @@ export class LookoutError extends Error {
   }
 }
 
+/** Neither a kubeconfig nor a pod's identity names a cluster. */
+export class NoClusterError extends LookoutError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -19,8 +19,15 @@ export interface HttpAnswer {
   cut: boolean;
 }
 
-/** A `reason` completes "The service ...", and holds no address and no secret. */
-export type HttpReply = HttpAnswer | { answered: false; reason: string };
+export interface NoAnswer {
+  answered: false;
+  /** Completes "The service ...", and holds no address and no secret. */
+  reason: string;
+  /** Node's error code, such as `ECONNREFUSED`. */
+  code?: string;
+}
+
+export type HttpReply = HttpAnswer | NoAnswer;
 
 /** One configured outside service. A request is sent with its credentials, never throws and follows no redirect. */
 export interface HttpService {

@@ -1,6 +1,7 @@
 import type { Kind } from './kinds.ts';
 import type { LogLine } from './logs.ts';
 import type { KubeObject, Ref } from './objects.ts';
+import type { Access, PolicyRule } from './permissions.ts';
 import type { GetQuery, ListQuery, LogsQuery } from './queries.ts';
 import type { Read } from './reads.ts';
 import type { JournalEntry, SignalQuery } from './signals.ts';
@@ -43,7 +44,7 @@ export interface Observer {
   listed(): void;
   deleted(object: KubeObject): void;
   /** Why nothing can be seen for now. It is tried again. */
-  blind(reason: string): void;
+  blind(reason: string, forbidden?: boolean): void;
 }
 
 /** Where the server keeps the changes that it has watched. Times are milliseconds since the epoch. */
@@ -53,6 +54,13 @@ export interface JournalStore {
   /** Newest first. */
   about(cluster: string, object: Ref): Promise<JournalEntry[]>;
   prune(before: number): Promise<void>;
+}
+
+/** Asks the API server about the caller's own rights. */
+export interface SelfReviews {
+  /** An empty namespace means all of them. */
+  can(access: Access, namespace: string, context: ReadContext): Promise<Read<boolean>>;
+  rules(namespace: string, context: ReadContext): Promise<Read<{ rules: PolicyRule[]; incomplete: boolean }>>;
 }
 
 /** What a source could not do at all, as opposed to one read that failed. */
@@ -84,6 +92,8 @@ export interface ClusterSource {
   kinds(context: ReadContext): Promise<Read<Kind[]>>;
   /** Follows a kind in all namespaces until the signal aborts, and never rejects. Only a live cluster has it. */
   watch?(kind: Kind, observer: Observer, signal: AbortSignal, onCall?: ReadContext['onCall']): Promise<void>;
+  /** Only a live cluster has them. */
+  readonly reviews?: SelfReviews;
   /** The services around the cluster. Without it, none is configured. */
   readonly signals?: SignalSource;
   /** Set while the latest request could not connect, timed out or was not authenticated. */

@@ -14,6 +14,8 @@ export interface Unknown {
   obstacle: Obstacle;
   /** A sentence for the report's gaps: what could not be read and why. It holds no secret. */
   reason: string;
+  /** Set when the source judged the query itself to be wrong: what it said. */
+  rejection?: string;
   value?: undefined;
 }
 

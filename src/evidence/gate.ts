@@ -91,6 +91,9 @@ export class Gate {
     const log: RecordedLog = { lines: [] };
     const raw = await this.#fetch(query, log).catch((error: unknown) => unknown('failed', messageOf(error)));
     const read = raw.state === 'unknown' ? unknown(raw.obstacle, this.redactor.text(raw.reason)) : raw;
+    if (read.state === 'unknown' && raw.state === 'unknown' && typeof raw.rejection === 'string') {
+      read.rejection = this.redactor.text(raw.rejection);
+    }
     if (!isSignal(query) && (read.state !== 'unknown' || read.obstacle === 'forbidden')) this.#answered = true;
     this.#recorded?.push({
       query,

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { LookoutError } from '../domain/errors.ts';
-import type { HttpAnswer, HttpReply, HttpRequest, HttpService } from '../domain/http.ts';
+import type { HttpAnswer, HttpReply, HttpRequest, HttpService, NoAnswer } from '../domain/http.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 
 // Node's own messages quote the address or a header, so failures are told by their code alone.
@@ -14,10 +14,14 @@ const failures: Record<string, string> = {
   ERR_INVALID_CHAR: 'has a token or header with a character that HTTP does not allow',
 };
 
-function failure(error: unknown): string {
-  const code = (error as NodeJS.ErrnoException).code ?? 'unknown error';
+function failure(code: string): string {
   if (/CERT|SIGNATURE/.test(code)) return `has a certificate that is not trusted (${code}); check caFile`;
   return failures[code] ?? `could not be reached (${code})`;
+}
+
+export function noAnswer(error: unknown): NoAnswer {
+  const code = (error as NodeJS.ErrnoException).code ?? 'unknown error';
+  return { answered: false, reason: failure(code), code };
 }
 
 export function readAuthorities(path: string): string {
@@ -117,7 +121,9 @@ export function openHttpService(config: ServiceConfig, largestBody = 8 * 2 ** 20
     try {
       return await readAnswer(await send(wanted, controller.signal), largestBody);
     } catch (error) {
-      return { answered: false, reason: controller.signal.aborted ? String(controller.signal.reason) : failure(error) };
+      if (!controller.signal.aborted) return noAnswer(error);
+      const code = wanted.signal?.aborted ? 'ABORT_ERR' : 'ETIMEDOUT';
+      return { answered: false, reason: String(controller.signal.reason), code };
     } finally {
       clearTimeout(timer);
       wanted.signal?.removeEventListener('abort', cancel);

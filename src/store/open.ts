@@ -12,7 +12,7 @@ export interface Backend {
   close(): Promise<void>;
 }
 
-const obstacles: Record<string, string> = {
+export const obstacles: Record<string, string> = {
   ENOENT: 'its directory does not exist',
   ENOTDIR: 'its directory does not exist',
   EACCES: 'permission is denied',
@@ -41,7 +41,7 @@ async function openEmbedded(path: string): Promise<Backend> {
   }
 }
 
-async function openShared(url: string): Promise<Backend> {
+export function checkPostgresUrl(url: string): void {
   // A password with a bare delimiter would be taken for the host or the database, and errors name those.
   if (/^[^/]*\/\/[^/?#]*[/?#].*@/s.test(url) || !URL.canParse(url.replace('@/', '@host/'))) {
     throw new LookoutError('input', {
@@ -49,6 +49,10 @@ async function openShared(url: string): Promise<Backend> {
       hint: 'Write postgres://USER:PASSWORD@HOST:5432/DATABASE, and percent-encode any / ? # or @ within a part.',
     });
   }
+}
+
+async function openShared(url: string): Promise<Backend> {
+  checkPostgresUrl(url);
   const [{ openPostgres }, { installBoss }] = await Promise.all([import('./postgres.ts'), import('./jobs-boss.ts')]);
   const db = openPostgres(url);
   try {

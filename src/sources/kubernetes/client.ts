@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outage, ReadContext } from '../../domain/ports.ts';
 import { type Credential, type Credentials, credentialsFor } from './credentials.ts';
 import { connectionFailure, Failure } from './failures.ts';
+import type { Review } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { isLoopback } from './proxy-choice.ts';
 import { Transport } from './transport.ts';
@@ -12,6 +13,7 @@ import { Turns, unlessAborted } from './turns.ts';
 
 export interface Call {
   path: string;
+  review?: Review;
   accept?: string;
   /** Takes the body of a 200 as it arrives. Such an answer comes from a node, so its silence is not an outage. */
   stream?: (chunk: Buffer) => void;
@@ -116,7 +118,7 @@ export class Client {
   }
 
   async #attempt(call: Call, credential: Credential, context: ReadContext): Promise<Reply | Failure> {
-    const { path, accept = 'application/json', stream } = call;
+    const { path, review, accept = 'application/json', stream } = call;
     const reply: Reply = { status: 0, headers: {}, body: '' };
     const chunks: Buffer[] = [];
     let size = 0;
@@ -133,14 +135,14 @@ export class Client {
     this.#closing.signal.throwIfAborted();
     const startedAt = performance.now();
     try {
-      await this.#transport.send({ path, accept, credential, signal: context.signal, onHead });
+      await this.#transport.send({ path, review, accept, credential, signal: context.signal, onHead });
       const bytes = Buffer.concat(chunks.splice(0), size);
       return { ...reply, body: bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8') };
     } catch (error) {
       return connectionFailure(error);
     } finally {
       const ms = Math.round(performance.now() - startedAt);
-      context.onCall({ source: 'kubernetes', method: 'GET', path, status: reply.status, ms });
+      context.onCall({ source: 'kubernetes', method: review ? 'POST' : 'GET', path, status: reply.status, ms });
     }
   }
 }

@@ -1,6 +1,6 @@
-import { LookoutError, messageOf } from '../../domain/errors.ts';
+import { messageOf, NoClusterError } from '../../domain/errors.ts';
 import { findBuiltIn, type Kind } from '../../domain/kinds.ts';
-import type { ClusterSource, ReadContext } from '../../domain/ports.ts';
+import type { ClusterSource, ReadContext, SelfReviews } from '../../domain/ports.ts';
 import type { GetQuery, ListQuery } from '../../domain/queries.ts';
 import { present, type Read, unknown } from '../../domain/reads.ts';
 import { listOf } from '../../domain/text.ts';
@@ -12,6 +12,7 @@ import { streamLogs } from './logs.ts';
 import { getObject, listObjects } from './objects.ts';
 import { contextProfile, inClusterProfile, type Profile } from './profile.ts';
 import { proxyFromEnv } from './proxy-choice.ts';
+import { selfReviews } from './reviews.ts';
 import { watchKind, watchTimeoutMs } from './watch.ts';
 
 interface Options {
@@ -24,7 +25,7 @@ interface Options {
 }
 
 /** A live cluster, found as kubectl would find it. Makes no request, and throws LookoutError for bad settings. */
-export async function connectCluster(options: Options): Promise<ClusterSource> {
+export async function connectCluster(options: Options): Promise<ClusterSource & { reviews: SelfReviews }> {
   const { env = process.env, timeoutMs = 10_000 } = options;
   const profile = await findProfile(options, env);
   const reachable = { ...profile, proxy: profile.proxy ?? proxyFromEnv(profile.server, env) };
@@ -59,6 +60,7 @@ export async function connectCluster(options: Options): Promise<ClusterSource> {
       watcher ??= new Client(reachable, { env, timeoutMs: watchTimeoutMs });
       return watchKind(watcher, kind, observer, { signal, onCall });
     },
+    reviews: selfReviews(client),
     outage: () => client.outage(),
     close() {
       client.close();
@@ -81,7 +83,7 @@ async function findProfile({ kubeconfig, context }: Options, env: NodeJS.Process
   const pod = kubeconfig || context ? undefined : inClusterProfile(env);
   if (pod) return pod;
   const wanted = context ? `context ${JSON.stringify(context)}` : 'kubeconfig context';
-  throw new LookoutError('input', {
+  throw new NoClusterError('input', {
     message: `No cluster credentials: found no ${wanted} in ${listOf(paths.map((path) => JSON.stringify(path)))}.`,
     hint: 'Give --kubeconfig, read saved kubectl output with --from FILE, or try "lookout demo".',
   });

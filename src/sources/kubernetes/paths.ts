@@ -49,6 +49,17 @@ export function isReadOnlyPath(pathAndQuery: string): boolean {
   return subresource.length === 0 || (core && namespaced && resource === 'pods' && subresource.join('/') === 'log');
 }
 
+export const reviewPaths = {
+  SelfSubjectAccessReview: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+  SelfSubjectRulesReview: '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews',
+} as const;
+
+/** A question about the caller's own rights: the only thing that is ever posted. */
+export interface Review {
+  kind: keyof typeof reviewPaths;
+  spec: object;
+}
+
 function decode(segment: string): string {
   try {
     return decodeURIComponent(segment);

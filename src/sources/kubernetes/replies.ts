@@ -21,7 +21,7 @@ export function failed(permission: Permission, why: string): Unknown {
   return unknown('failed', `Could not ${describe(permission)}: ${why}.`);
 }
 
-function parseObject(text: string): Fields | undefined {
+export function parseObject(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return fieldsOf(value) === value ? fieldsOf(value) : undefined;

@@ -6,12 +6,14 @@ import { type ConnectionOptions, checkServerIdentity, connect, createSecureConte
 import { createGunzip } from 'node:zlib';
 import type { Credential } from './credentials.ts';
 import { checkNetwork, connectionFailure, Failure } from './failures.ts';
-import { isReadOnlyPath } from './paths.ts';
+import { isReadOnlyPath, type Review, reviewPaths } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { hostOf, isLoopback, portOf } from './proxy-choice.ts';
 
 export interface Exchange {
   path: string;
+  /** Makes it a POST, which only the review's own path admits. */
+  review?: Review;
   accept: string;
   credential: Credential;
   signal: AbortSignal;
@@ -23,7 +25,7 @@ const maxConnectMs = 5000;
 /** A body that keeps arriving may take this many timeouts in all. */
 const slowBodyFactor = 6;
 
-/** Sends single GET requests over kept-alive connections. It has no other method, and follows no redirect. */
+/** Sends single GETs and self reviews over kept-alive connections. It can send nothing else, and follows no redirect. */
 export class Transport {
   readonly #profile: Profile;
   readonly #timeoutMs: number;
@@ -41,7 +43,9 @@ export class Transport {
   /** Resolves once the whole body has been taken, and rejects with a Failure. */
   send(exchange: Exchange): Promise<void> {
     return new Promise<void>((resolve, reject) => {
-      if (!isReadOnlyPath(exchange.path)) throw new Failure('answer', 'Lookout never sends such a request');
+      const { path, review } = exchange;
+      const allowed = review ? path === reviewPaths[review.kind] : isReadOnlyPath(path);
+      if (!allowed) throw new Failure('answer', 'Lookout never sends such a request');
       exchange.signal.throwIfAborted();
       this.#watch(this.#open(exchange), exchange, (error) => (error ? reject(error) : resolve()));
     }).catch((error: unknown) => Promise.reject(connectionFailure(error)));
@@ -56,10 +60,10 @@ export class Transport {
     return Math.min(this.#timeoutMs, maxConnectMs);
   }
 
-  #open({ path, accept, credential }: Exchange): ClientRequest {
+  #open({ path, review, accept, credential }: Exchange): ClientRequest {
     const { server, identity } = this.#profile;
     return request({
-      method: 'GET',
+      method: review ? 'POST' : 'GET',
       protocol: server.protocol,
       host: hostOf(server),
       port: portOf(server),
@@ -68,6 +72,7 @@ export class Transport {
       headers: {
         accept,
         'user-agent': 'lookout',
+        ...(review && { 'content-type': 'application/json' }),
         ...(this.#gzip && { 'accept-encoding': 'gzip' }),
         ...(credential.authorization && { authorization: credential.authorization }),
         ...identity.impersonation,
@@ -75,7 +80,7 @@ export class Transport {
     });
   }
 
-  #watch(sent: ClientRequest, { signal, onHead }: Exchange, done: (error?: unknown) => void): void {
+  #watch(sent: ClientRequest, { review, signal, onHead }: Exchange, done: (error?: unknown) => void): void {
     const seconds = this.#timeoutMs / 1000;
     let settled = false;
     let answered = false;
@@ -118,7 +123,7 @@ export class Transport {
         }
       });
     });
-    sent.end();
+    sent.end(review && JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: review.kind, spec: review.spec }));
   }
 
   /** A connection is bound to its client certificate, so a new certificate gets new connections. */

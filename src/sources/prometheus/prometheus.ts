@@ -65,7 +65,10 @@ async function ask<T>(
     return unknown('unavailable', `This Prometheus backend does not serve its ${optional} (${status}).`);
   }
   if ([400, 413, 414, 422, 431].includes(status)) {
-    return unknown('unavailable', `Prometheus rejected a query (${status}): ${complaintOf(reply.value)}`);
+    const rejection = complaintOf(reply.value);
+    const read = unknown('unavailable', `Prometheus rejected a query (${status}): ${rejection}`);
+    // The other statuses are about the request's size, which a rule's own evaluation does not meet.
+    return status === 400 || status === 422 ? { ...read, rejection } : read;
   }
   return api.parse(reply.value, answer);
 }

@@ -8,10 +8,9 @@ function rejection(world: World, expr: string): string | undefined {
   const query = { type: 'promql', expr } as const;
   const read = world.peek(query);
   if (read.state !== 'unknown') return undefined;
-  const complaint = /rejected a query \((?:400|422)\): (.*)/s.exec(read.reason)?.[1];
   // Any other obstacle is a gap.
-  if (complaint === undefined) world.read(query);
-  return complaint;
+  if (read.rejection === undefined) world.read(query);
+  return read.rejection;
 }
 
 /** A rule that Prometheus cannot evaluate. With `tryIt`, Prometheus is asked to, since the rule may not be loaded. */

@@ -56,7 +56,7 @@ export function withPrometheus(rules, data) {
     }
     if (query.type !== 'promql') return unknown('not-configured', 'That is not configured.');
     const expr = parsePromql(query.expr);
-    if (!expr) return unknown('unavailable', 'Prometheus rejected a query (400): 1:1: parse error');
+    if (!expr) return { ...unknown('unavailable', 'Prometheus rejected a query.'), rejection: '1:1: parse error' };
     const minutes = query.range ? Array.from({ length: 181 }, (_, at) => 180 - at) : [0];
     const series = evaluate(expr, data).map(({ labels, valueAt }) => ({
       labels,

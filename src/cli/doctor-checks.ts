@@ -1,0 +1,59 @@
+import type { Check, PermissionRow } from '../domain/checks.ts';
+import type { LookoutError } from '../domain/errors.ts';
+import type { ServiceConfig } from '../domain/services.ts';
+import { checkStorage } from '../store/check.ts';
+import type { Config } from './config/schema.ts';
+import { examineCluster } from './doctor-cluster.ts';
+import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
+import { chooseClusters, type SourceFlags } from './wiring.ts';
+
+export interface DoctorFlags extends SourceFlags {
+  namespace?: string;
+}
+
+export interface Examination {
+  checks: Check[];
+  permissions?: PermissionRow[];
+  /** Why a cluster could not be examined. It decides the exit code. */
+  error?: LookoutError;
+}
+
+/** Starts the checks of one part of the configuration. They change nothing, and never reject. */
+type Examiner = (config: Config, flags: DoctorFlags) => Promise<Examination | Check>[];
+
+function service(name: string, config: ServiceConfig | undefined, probe: Probe): Promise<Check>[] {
+  return config ? [checkService(name, config, probe)] : [];
+}
+
+const clusters: Examiner = (config, flags) =>
+  chooseClusters(config, flags).flatMap((choice) => {
+    const prefix = choice.name ? `${choice.name}: ` : '';
+    return [
+      examineCluster(choice, { prefix, timeoutMs: config.deadlines.source, namespace: flags.namespace }),
+      ...(['prometheus', 'alertmanager', 'loki', 'grafana'] as const).flatMap((key) =>
+        service(prefix + key, choice[key], probes[key]),
+      ),
+      ...(choice.healthChecks ?? []).flatMap((check) =>
+        service(`${prefix}health check ${check.name}`, check, probes.health),
+      ),
+    ];
+  });
+
+/** A new kind of connection is one line here. */
+const examiners: Examiner[] = [
+  clusters,
+  ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
+  ({ notify }) => notify.map((target, at) => checkConnection(`notify[${at}] ${target.type}`, target)),
+  ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
+];
+
+/** Tries every configured connection at once. */
+export async function examine(config: Config, flags: DoctorFlags): Promise<Examination> {
+  const results = await Promise.all(examiners.flatMap((examiner) => examiner(config, flags)));
+  const parts = results.map((result): Examination => ('checks' in result ? result : { checks: [result] }));
+  return {
+    checks: parts.flatMap(({ checks }) => checks),
+    permissions: parts.flatMap(({ permissions = [] }) => permissions),
+    error: parts.find(({ error }) => error)?.error,
+  };
+}
