@@ -103,3 +103,26 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: { drop: [ALL] }
 {{- end -}}
+
+{{/* The part of alertmanager.yml that sends Lookout a copy of each alert. */}}
+{{- define "lookout.alertmanagerRoute" -}}
+route:
+  routes:
+    - receiver: lookout
+      matchers: ['lookout!="self"']
+      group_by: [namespace, alertname]
+      group_wait: 10s
+      group_interval: 1m
+      repeat_interval: 4h
+      continue: true
+    # Your own routes go here. The last one keeps your default receiver in use.
+    - matchers: []
+receivers:
+  - name: lookout
+    webhook_configs:
+      - url: {{ include "lookout.url" . }}/webhook/alertmanager
+        send_resolved: true
+        http_config:
+          authorization:
+            credentials_file: /etc/alertmanager/secrets/lookout/webhook-token
+{{- end -}}

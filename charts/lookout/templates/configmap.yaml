@@ -1,3 +1,4 @@
+{{- include "lookout.checks" . -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:

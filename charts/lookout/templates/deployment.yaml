@@ -12,7 +12,12 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    type: {{ if $postgres }}RollingUpdate{{ else }}Recreate{{ end }}
+    {{- if $postgres }}
+    type: RollingUpdate
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- else }}
+    type: Recreate
+    {{- end }}
   selector:
     matchLabels:
       {{- include "lookout.selectorLabels" . | nindent 6 }}
@@ -27,6 +32,8 @@ spec:
         {{- end }}
       annotations:
         checksum/config: {{ include "lookout.config" . | sha256sum | quote }}
+        {{- /* The identity is checked at start, so a change of roles restarts the server too. */}}
+        checksum/rbac: {{ toJson .Values.rbac | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

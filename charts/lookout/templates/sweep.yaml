@@ -2,7 +2,7 @@
 {{- $alerts := list }}
 {{- range .Values.rbac.namespaces | default (list "") }}
 {{- $labels := dict "alertname" "ScheduledHealthSweep" "severity" "info" }}
-{{- with . }}{{ $_ := set $labels "namespace" . }}{{ end }}
+{{- with . }}{{ $_ := set $labels "sweep_namespace" . }}{{ end }}
 {{- $alerts = append $alerts (dict "status" "firing" "labels" $labels) }}
 {{- end }}
 apiVersion: batch/v1

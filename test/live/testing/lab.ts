@@ -17,7 +17,7 @@ export function labPath(name: LabVariable): string {
 }
 
 /** Resolves to stdout; rejects, with stderr in the message, unless the exit code is 0. */
-function run(program: string, args: string[], input = ''): Promise<string> {
+export function run(program: string, args: string[], input = ''): Promise<string> {
   labPath('KUBECONFIG');
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, { maxBuffer: 2 ** 28 }, (error, stdout) =>
