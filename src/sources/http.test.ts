@@ -59,7 +59,11 @@ it('takes a new connection when the kept one turns out to be closed', async () =
 it('gives up on an answer that never ends, and cuts one that is too large', async () => {
   const slow = await startReceiver((response) => response.write('a'));
   const reason = 'did not answer within 50 ms';
-  expect(await service({ url: slow.url, timeout: 50 }).request(get)).toEqual({ answered: false, reason });
+  expect(await service({ url: slow.url, timeout: 50 }).request(get)).toEqual({
+    answered: false,
+    reason,
+    code: 'ETIMEDOUT',
+  });
   const large = await startReceiver((response) => response.end(Buffer.alloc(9 * 2 ** 20)));
   expect((await service({ url: large.url }).request(get)).cut).toBe(true);
 });
@@ -67,9 +71,17 @@ it('gives up on an answer that never ends, and cuts one that is too large', asyn
 it('tells of a failure without the address or the token', async () => {
   const { url, server } = await startReceiver();
   const reason = 'has a token or header with a character that HTTP does not allow';
-  expect(await service({ url, token: () => 'a\nb' }).request(get)).toEqual({ answered: false, reason });
+  expect(await service({ url, token: () => 'a\nb' }).request(get)).toEqual({
+    answered: false,
+    reason,
+    code: 'ERR_INVALID_CHAR',
+  });
   await new Promise((resolve) => server.close(resolve));
-  expect(await service({ url }).request(get)).toEqual({ answered: false, reason: 'refused the connection' });
+  expect(await service({ url }).request(get)).toEqual({
+    answered: false,
+    reason: 'refused the connection',
+    code: 'ECONNREFUSED',
+  });
 });
 
 it('trusts a private authority only through caFile', async () => {

@@ -52,6 +52,7 @@ notify:
         webhookToken: 'h',
         apiToken: 'from-file',
         users: [{ name: 'ops', token: 'a-h-${HOOK}', can: ['read'] }],
+        requireReadOnlyIdentity: false,
       },
       storage: { url: `sqlite:${join(dir, 'data/x.db')}`, retention: 30 * 86_400_000 },
       clusters: [{ name: 'prod', context: 'eu', kubeconfig: join(dir, 'kube/config') }],
