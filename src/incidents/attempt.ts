@@ -8,7 +8,7 @@ import type { Request } from '../domain/request.ts';
 import { clip, duration, listOf, sentence } from '../domain/text.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Observe } from './activity.ts';
-import { grafanaVerdict, specialOf } from './special-alerts.ts';
+import { grafanaVerdict, specialOf, sweepTarget } from './special-alerts.ts';
 
 type Investigate = (
   request: Request,
@@ -123,7 +123,9 @@ export async function attemptReport(
     return { report: failed(incident, givenUp), givenUp };
   }
   const sweeps = alerts.some((alert) => specialOf(alert) === 'sweep');
-  const request: Request = sweeps ? { targets: [{ type: 'cluster' }], alerts: [] } : { targets: [], alerts };
+  const request: Request = sweeps
+    ? { targets: alerts.slice(0, 1).map(sweepTarget), alerts: [] }
+    : { targets: [], alerts };
   try {
     const done = await within(deadlines.investigation, stopping, (signal) =>
       investigate(request, { cluster, redact, signal }),

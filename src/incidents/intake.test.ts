@@ -151,6 +151,13 @@ it("runs each day's sweep anew, over the whole cluster, and closes it", async ()
   expect((await desk.incidents()).map(({ state }) => state)).toEqual(['resolved', 'resolved', 'open']);
 });
 
+it('sweeps only the namespace that a sweep alert names', async () => {
+  const desk = await openDesk();
+  await desk.send(firing({ alertname: 'ScheduledHealthSweep', sweep_namespace: 'shop' }));
+  expect(desk.requests).toEqual([{ targets: [{ type: 'namespace', namespace: 'shop' }], alerts: [] }]);
+  expect(await desk.incidents()).toMatchObject([{ subject: 'Scheduled sweep of shop', state: 'resolved' }]);
+});
+
 it.each([
   [{ alertname: 'DatasourceNoData' }, 'open', /could not evaluate "Disk full", because its query returned no data/],
   [{ alertname: 'DatasourceError' }, 'open', /because its data source failed/],

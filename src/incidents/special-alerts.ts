@@ -1,5 +1,6 @@
 import type { Alert } from '../domain/alerts.ts';
 import type { Report } from '../domain/report.ts';
+import type { Target } from '../domain/request.ts';
 import { clip, listOf, sentence } from '../domain/text.ts';
 
 type Special = 'sweep' | 'test' | 'no-data' | 'query-error';
@@ -24,8 +25,14 @@ export function isOneOff(alert: Alert): boolean {
   return special === 'sweep' || special === 'test';
 }
 
+/** Not by `namespace`, which Prometheus may add to any rule's alerts and would silently narrow the sweep. */
+export function sweepTarget({ labels: { sweep_namespace: namespace } }: Alert): Target {
+  return namespace ? { type: 'namespace', namespace } : { type: 'cluster' };
+}
+
 export function specialSubject(special: Special, { labels }: Alert): string {
-  if (special === 'sweep') return 'Scheduled sweep';
+  if (special === 'sweep')
+    return labels.sweep_namespace ? `Scheduled sweep of ${labels.sweep_namespace}` : 'Scheduled sweep';
   if (special === 'test') return 'Grafana test notification';
   // One broken data source fails all of its rules.
   if (special === 'query-error' && labels.datasource_uid) return `Grafana data source ${labels.datasource_uid}`;
