@@ -10,7 +10,7 @@ interface Options {
   redact: readonly RegExp[];
   now(): number;
   write(object: Ref, entry: JournalEntry): void;
-  onGap(reason: string): void;
+  onGap(reason: string, forbidden?: boolean): void;
 }
 
 const MAX_SNAPSHOT = 256 * 1024;
@@ -26,8 +26,8 @@ export function journalObserver({ kind, budget, redact, now, write, onGap }: Opt
   let overflowed = false;
   let lastGap: string | undefined;
 
-  function blind(reason: string): void {
-    if (reason !== lastGap) onGap(reason);
+  function blind(reason: string, forbidden?: boolean): void {
+    if (reason !== lastGap) onGap(reason, forbidden);
     lastGap = reason;
   }
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { object } from '../diagnose/testing/cluster.ts';
 import { refOf } from '../domain/objects.ts';
 import { temporaryStore } from '../store/testing/temporary.ts';
@@ -75,4 +75,22 @@ test('an object that is too large, and a refusal, are each one gap', async () =>
     for (const _ of 'ab') observer.blind('Forbidden.');
   });
   expect([entries, gaps]).toEqual([[], [expect.stringContaining('too large'), 'Forbidden.']]);
+});
+
+test('an identity that may watch nothing is one gap, however often it is refused', async () => {
+  const { store } = await temporaryStore();
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const [observers, gaps] = [[], []];
+  const clusters = [{ name: 'test', now: Date.now, watch: async (_, observer) => observers.push(observer) }];
+  const journal = keepJournal({ clusters, store: store.journal, redact: [], onGap: (_, gap) => gaps.push(gap) });
+  for (const _ of 'ab') {
+    for (const observer of observers) observer.blind('Forbidden.', true);
+    await vi.advanceTimersByTimeAsync(5000);
+  }
+  vi.useRealTimers();
+  await journal.stop();
+  expect(gaps).toEqual([
+    expect.stringMatching(/may not list and watch clusterrolebindings, configmaps, .*, statefulsets in all namespaces/),
+  ]);
 });

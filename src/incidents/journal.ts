@@ -1,6 +1,7 @@
 import { HOUR } from '../diagnose/time.ts';
 import { messageOf } from '../domain/errors.ts';
 import { builtIn } from '../domain/kinds.ts';
+import { journalKinds } from '../domain/needed-access.ts';
 import type { BuiltIn } from '../domain/objects.ts';
 import type { ClusterSource, JournalStore } from '../domain/ports.ts';
 import { present, unknown } from '../domain/reads.ts';
@@ -15,22 +16,27 @@ interface Options {
   onGap(cluster: string, reason: string): void;
 }
 
-const kinds: BuiltIn[] = [
-  'ConfigMap',
-  'Service',
-  'NetworkPolicy',
-  'Ingress',
-  'ResourceQuota',
-  'LimitRange',
-  'RoleBinding',
-  'ClusterRoleBinding',
-  'Deployment',
-  'StatefulSet',
-];
 const RETENTION = 7 * 24 * HOUR;
 const ENTRIES_PER_OBJECT = 20;
 const SNAPSHOT_BUDGET = 48 * 2 ** 20;
 const MAX_UNWRITTEN = 2000;
+const GATHER_MS = 2000;
+
+/** An identity with per-namespace roles is refused every kind at once, which is one gap and not ten. */
+function gatherRefusals(tell: (reason: string) => void): (kind: BuiltIn) => void {
+  const refused = new Set<BuiltIn>();
+  function flush(): void {
+    const names = [...refused].map((kind) => builtIn[kind].plural).sort();
+    refused.clear();
+    tell(
+      `This identity may not list and watch ${names.join(', ')} in all namespaces, so their old values are not kept. With per-namespace roles this is expected.`,
+    );
+  }
+  return (kind) => {
+    if (refused.size === 0) setTimeout(flush, GATHER_MS).unref();
+    refused.add(kind);
+  };
+}
 
 /** Watches the clusters, and stores what changes. Trouble with it is a logged gap, and never stops the server. */
 export function keepJournal({ clusters, store, redact, onGap }: Options): { stop(): Promise<void> } {
@@ -51,14 +57,15 @@ export function keepJournal({ clusters, store, redact, onGap }: Options): { stop
 
   const watches = clusters.flatMap((cluster) => {
     const budget = { left: SNAPSHOT_BUDGET };
-    return kinds.map((kind) => {
+    const refuse = gatherRefusals((reason) => onGap(cluster.name, reason));
+    return journalKinds.map((kind) => {
       const observer = journalObserver({
         kind,
         budget,
         redact,
         now: () => cluster.now(),
         write: (object, entry) => save(cluster.name, () => store.add(cluster.name, object, entry, ENTRIES_PER_OBJECT)),
-        onGap: (reason) => onGap(cluster.name, reason),
+        onGap: (reason, forbidden) => (forbidden ? refuse(kind) : onGap(cluster.name, reason)),
       });
       return cluster.watch?.(builtIn[kind], observer, stopping.signal);
     });

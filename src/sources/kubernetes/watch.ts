@@ -40,7 +40,7 @@ export async function watchKind(client: Client, kind: Kind, observer: Observer, 
       failed(permissionFor({ type: 'watch', namespace: '' }, kind), quotable(messageOf(error))),
     );
     if (signal.aborted) return;
-    if (read.state === 'unknown') observer.blind(read.reason);
+    if (read.state === 'unknown') observer.blind(read.reason, read.obstacle === 'forbidden');
     if (read.state === 'absent') observer.blind(`The cluster does not serve ${kind.plural}.`);
     // Only a watch that lasted shows that all is well: one that ends at once must not be repeated at once.
     pauseMs = performance.now() - startedAt > 10_000 ? firstPauseMs : Math.min(pauseMs * 2, longestPauseMs);
