@@ -3,10 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { checkStorage } from '../../src/store/check.ts';
 import { apply, createNamespace, deleteNamespace, kubectl, labPath } from './testing/lab.ts';
 import { cliPath } from './testing/lookout.ts';
+import { queryPostgres, startPostgres } from './testing/postgres.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'lookout-doctor-'));
 const apiVersion = 'rbac.authorization.k8s.io/v1';
@@ -34,7 +36,13 @@ function grant(name, resources, verbs) {
   const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace }];
   return [
     { apiVersion, kind: 'Role', metadata: { name }, rules: [{ apiGroups: [''], resources, verbs }] },
-    { apiVersion, kind: 'RoleBinding', metadata: { name }, roleRef: { kind: 'Role', name }, subjects },
+    {
+      apiVersion,
+      kind: 'RoleBinding',
+      metadata: { name },
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
+      subjects,
+    },
   ];
 }
 
@@ -103,4 +111,18 @@ it('exits with 3 when the cluster rejects the credentials, and still checks the 
   const { code, checks } = await doctor('--kubeconfig', await kubeconfigWith(randomUUID()));
   expect(checks).toMatchObject([{ status: 'failed', detail: expect.stringContaining('401') }, { name: 'storage' }]);
   expect(code).toBe(3);
+});
+
+it('logs in to PostgreSQL without creating anything, and tells a wrong password from a wrong database', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  const url = await postgres.createDatabase();
+  const changed = (part) => checkStorage(Object.assign(new URL(url), part).href, 5000);
+  expect((await changed({})).status).toBe('ok');
+  expect(await queryPostgres(url, 'select relname from pg_stat_user_tables')).toEqual([]);
+  const password = randomUUID();
+  const refused = await changed({ password });
+  expect(refused.fix).toContain('Correct the user, password');
+  expect(JSON.stringify(refused)).not.toContain(password);
+  expect((await changed({ pathname: '/missing' })).fix).toContain('Create the database');
 });
