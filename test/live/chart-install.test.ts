@@ -15,7 +15,8 @@ let shop;
 let address;
 let tokens;
 
-const doctor = () => kubectl(home, 'exec', 'deploy/lookout', '--', 'node', '/app/dist/cli.js', 'doctor');
+const doctor = (...flags) =>
+  kubectl(home, 'exec', 'deploy/lookout', '--', 'node', '/app/dist/cli.js', 'doctor', ...flags);
 const warnings = async () =>
   (await kubectl(home, 'logs', 'deploy/lookout')).split('\n').filter((line) => /"level":"(warn|error)/.test(line));
 
@@ -123,7 +124,7 @@ describe('with its defaults, in a restricted namespace', () => {
   });
 
   test('lookout doctor passes in the pod', async () => {
-    expect(await doctor()).toMatch(/secrets/i);
+    expect(await doctor()).toMatch(/ 0 warnings, 0 failed/);
   });
 
   test('a broken workload is reported through Alertmanager', async () => {
@@ -165,19 +166,17 @@ describe('upgraded to a role in one namespace', () => {
   });
 
   test('the sweep finds the fault, and doctor passes', async () => {
-    const [, checked] = await Promise.all([sweep('one-namespace'), doctor()]);
-    expect(checked).toMatch(/secrets/i);
+    const [, checked] = await Promise.all([sweep('one-namespace'), doctor('-n', shop)]);
+    expect(checked).toMatch(new RegExp(`get pods/log +yes +in ${shop}`));
     const { report } = await reported('the sweep', ({ subject }) => subject === `Scheduled sweep of ${shop}`);
-    console.log(checked, report.summary, report.gaps);
     expect(report).toMatchObject({ status: 'concluded', findings: [liveness()] });
   });
 
   test('an alert from another namespace is a gap, never healthy', async () => {
     await post({ alertname: 'Elsewhere', namespace: home, deployment: 'other' });
     const { report } = await reported('the report', ({ subject }) => subject.includes(`${home}/other`));
-    console.log(report.status, report.summary, report.gaps);
-    expect(report.status).toMatch(/degraded|inconclusive/);
-    expect(report.gaps[0].reason).toContain(`in namespace ${home} (403)`);
+    expect(report.status).toBe('inconclusive');
+    expect(report.gaps.map(({ reason }) => reason).join()).toContain(`list pods in namespace ${home} (403)`);
   });
 
   test('the journal says once that it cannot watch', async () => {
