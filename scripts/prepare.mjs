@@ -1,7 +1,8 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
 // Prints only to stderr: stdout belongs to the command that follows.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, statSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -33,7 +34,27 @@ function stale() {
   );
 }
 
+/**
+ * For `npm install -g <git URL>`, npm prepares a temporary clone with a second install, which inherits -g and so links
+ * the clone into the place meant for the package. The package would be unpacked through the link, and deleted with it.
+ */
+function unlinkTemporaryClone() {
+  const { _PACOTE_NO_PREPARE_: inClone, npm_config_global_prefix: prefix, npm_package_name: name } = process.env;
+  if (!inClone || !prefix || !name) return;
+  const modules = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules');
+  const place = join(modules, name);
+  if (!existsSync(place) || realpathSync(place) !== realpathSync('.')) return;
+  unlinkSync(place);
+  // The folder that the link displaced already holds the package's dependencies.
+  const displaced = readdirSync(modules)
+    .filter((entry) => new RegExp(`^\\.${name}-\\w{8}$`).test(entry))
+    .map((entry) => join(modules, entry));
+  if (displaced.length > 0) renameSync(displaced[0], place);
+  else mkdirSync(place);
+}
+
 const installing = process.env.npm_lifecycle_event === 'prepare';
+if (installing) unlinkTemporaryClone();
 const outdated = !installing && modified('package-lock.json') > modified('node_modules/.package-lock.json') + 2000;
 if (!existsSync('node_modules/esbuild') || outdated) install();
 if (process.argv.includes('--force') || stale()) await import('./build.mjs');
