@@ -1,12 +1,12 @@
 import type { Check, PermissionRow } from '../domain/checks.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { type Need, neededAccess } from '../domain/needed-access.ts';
-import { allows, barredAccess, resourceText } from '../domain/permissions.ts';
-import type { ClusterSource, ReadContext, SelfReviews } from '../domain/ports.ts';
+import { type Access, allows, barredAccess, resourceText } from '../domain/permissions.ts';
+import type { ClusterSource, SelfReviews } from '../domain/ports.ts';
 import { mapRead, present, type Read } from '../domain/reads.ts';
 import { count, listOf } from '../domain/text.ts';
 import { connectCluster } from '../sources/kubernetes/connect.ts';
-import { askEach, breachText, type Identity, surveyIdentity } from '../sources/kubernetes/identity.ts';
+import { askEach, breachText, type Identity, type Scope, surveyIdentity } from '../sources/kubernetes/identity.ts';
 import type { Examination } from './doctor-checks.ts';
 
 const REQUESTS = 5000;
@@ -19,6 +19,11 @@ interface Options {
 }
 
 type Row = Omit<PermissionRow, 'cluster'>;
+
+interface Judged {
+  need: Need;
+  row: Row;
+}
 
 function barredRows({ everywhere, namespaces }: Identity): Row[] {
   return barredAccess.map((access) => {
@@ -36,28 +41,35 @@ function barredRows({ everywhere, namespaces }: Identity): Row[] {
   });
 }
 
-async function neededRow(
+/** `within` is the namespace in which the need must be met, or empty for the whole cluster. */
+async function judge(
   need: Need,
-  identity: Identity,
-  reviews: SelfReviews,
-  context: ReadContext,
-): Promise<Read<Row>> {
-  const { everywhere, namespaces } = identity;
-  const accesses = need.verbs.map((verb) => ({ ...need, verb }));
-  const answers = await askEach(accesses, async (access) =>
-    allows(everywhere.rules, access) ? present(true) : reviews.can(access, '', context),
-  );
-  return mapRead(answers, (each): Row => {
-    const allowed = each.every(Boolean);
-    const some = allowed ? [] : namespaces.filter(({ rules }) => accesses.every((access) => allows(rules, access)));
-    return {
+  within: string,
+  { everywhere, namespaces }: Identity,
+  can: (access: Access, namespace: string) => Promise<Read<boolean>>,
+): Promise<Read<Judged>> {
+  const accesses = need.verbs.map((verb) => ({ verb, group: need.group, resource: need.resource }));
+  const granted = ({ rules }: Scope): boolean => accesses.every((access) => allows(rules, access));
+  async function holds(namespace: string): Promise<Read<boolean>> {
+    const scope = namespaces.find((each) => each.namespace === namespace) ?? everywhere;
+    if (granted(scope)) return present(true);
+    return mapRead(await askEach(accesses, (access) => can(access, namespace)), (each) => each.every(Boolean));
+  }
+  const wide = await holds('');
+  if (wide.state !== 'present') return wide;
+  const allowed = wide.value;
+  const met = allowed || !within || need.clusterWide ? wide : await holds(within);
+  return mapRead(met, (ok): Judged => {
+    const listed = allowed || need.clusterWide ? [] : namespaces.filter(granted).map(({ namespace }) => namespace);
+    const row: Row = {
       verbs: need.verbs,
       resource: resourceText(need),
       expected: 'allowed',
       allowed,
-      namespaces: some.map(({ namespace }) => namespace),
-      status: allowed ? 'ok' : 'warning',
+      namespaces: ok && !allowed ? [...new Set([within, ...listed])] : listed,
+      status: ok ? 'ok' : 'warning',
     };
+    return { need, row };
   });
 }
 
@@ -74,22 +86,39 @@ function readOnlyCheck(identity: Identity): Omit<Check, 'name'> {
   return { status: 'warning', detail: [detail, ...identity.limits].join(' '), fix };
 }
 
-/** One warning for each thing that reports will lack. `rows` are in the order of `neededAccess`. */
-function readChecks(rows: Row[]): Omit<Check, 'name'>[] {
-  const gaps = [...new Set(neededAccess.map(({ gap }) => gap))].flatMap((gap): Omit<Check, 'name'>[] => {
-    const missing = rows.filter(({ allowed }, at) => !allowed && neededAccess[at]?.gap === gap);
-    if (missing.length === 0) return [];
+/** One warning for each thing that reports will lack. */
+function gapChecks(judged: Judged[], within: string): Omit<Check, 'name'>[] {
+  const unmet = judged.filter(({ row }) => row.status !== 'ok');
+  return [...new Set(unmet.map(({ need }) => need.gap))].map((gap) => {
+    const missing = unmet.filter(({ need }) => need.gap === gap).map(({ row }) => row);
     const inSome = missing[0]?.namespaces.filter((name) =>
       missing.every(({ namespaces }) => namespaces.includes(name)),
     );
-    const where = inSome?.length ? `Outside ${listOf(inSome)}, this` : 'This';
-    const fix = `Grant ${listOf(missing[0]?.verbs ?? [])} on ${listOf(
-      missing.map(({ resource }) => resource),
-      10,
-    )}.`;
-    return [{ status: 'warning', detail: `${where} will be a gap: ${gap}.`, fix }];
+    const outside = inSome?.length ? `Outside ${listOf(inSome)}, this` : 'This';
+    const resources = missing.map(({ resource }) => resource);
+    return {
+      status: 'warning',
+      detail: `${within ? `In ${within}, this` : outside} will be a gap: ${gap}.`,
+      fix: `Grant ${listOf(missing[0]?.verbs ?? [])} on ${listOf(resources, 10)}.`,
+    };
   });
-  return gaps.length > 0 ? gaps : [{ status: 'ok', detail: 'It may read all that Lookout needs.' }];
+}
+
+function readChecks(judged: Judged[], within: string): Omit<Check, 'name'>[] {
+  if (within && judged.every(({ need, row }) => need.clusterWide || row.status !== 'ok')) {
+    const fix = "Check the name after -n, or add it to the chart's rbac.namespaces.";
+    return [{ status: 'warning', detail: `It may read nothing that Lookout needs in ${within}.`, fix }];
+  }
+  if (!within && judged.every(({ row }) => !row.allowed)) {
+    const fix = "With per-namespace roles, name one with -n. Otherwise bind the chart's ClusterRole to this identity.";
+    return [{ status: 'warning', detail: 'It may read nothing that Lookout needs cluster-wide.', fix }];
+  }
+  const gaps = gapChecks(judged, within);
+  if (gaps.length > 0) return gaps;
+  const detail = within
+    ? `It may read all that Lookout needs in ${within}. Roles cannot cover nodes, other cluster-wide kinds or the journal.`
+    : 'It may read all that Lookout needs.';
+  return [{ status: 'ok', detail }];
 }
 
 async function examineIdentity(cluster: ClusterSource, reviews: SelfReviews, options: Options): Promise<Examination> {
@@ -113,15 +142,23 @@ async function examineIdentity(cluster: ClusterSource, reviews: SelfReviews, opt
   const reach = { requests: REQUESTS, namespaces: namespace ? [namespace] : [] };
   const identity = await surveyIdentity(cluster, reviews, reach, context);
   if (identity.state !== 'present') return unanswered(identity);
-  const needed = await askEach(neededAccess, (need) => neededRow(need, identity.value, reviews, context));
-  if (needed.state !== 'present') return unanswered(needed);
+  const can = (access: Access, where: string): Promise<Read<boolean>> => reviews.can(access, where, context);
+  const listPods = { verb: 'list', group: '', resource: 'pods' };
+  const wide = allows(identity.value.everywhere.rules, listPods) ? present(true) : await can(listPods, '');
+  if (wide.state !== 'present') return unanswered(wide);
+  // An identity with per-namespace roles is held only to what a Role can grant in the namespace named.
+  const within = wide.value ? '' : (namespace ?? '');
+  const judged = await askEach(neededAccess, (need) => judge(need, within, identity.value, can));
+  if (judged.state !== 'present') return unanswered(judged);
+  const needed = judged.value.filter(({ need, row }) => !within || !need.clusterWide || row.allowed);
+  const rows = [...barredRows(identity.value), ...needed.map(({ row }) => row)];
   return {
     checks: [
       { name, status: 'ok', detail: `The API server of ${cluster.name} answers.` },
       { name: `${prefix}read-only`, ...readOnlyCheck(identity.value) },
-      ...readChecks(needed.value).map((check) => ({ name: `${prefix}reads`, ...check })),
+      ...readChecks(needed, within).map((check) => ({ name: `${prefix}reads`, ...check })),
     ],
-    permissions: [...barredRows(identity.value), ...needed.value].map((row) => ({ cluster: cluster.name, ...row })),
+    permissions: rows.map((row) => ({ cluster: cluster.name, ...row })),
   };
 }
 

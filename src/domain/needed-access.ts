@@ -21,6 +21,8 @@ export interface Need {
   resource: string;
   /** What reports cannot tell without it. */
   gap: string;
+  /** No Role can meet it: the kind has no namespace, or the journal watches it in all of them. */
+  clusterWide: boolean;
 }
 
 const kindsByGap: Record<string, BuiltIn[]> = {
@@ -45,12 +47,13 @@ const kindsByGap: Record<string, BuiltIn[]> = {
 };
 
 function need(kind: BuiltIn, verbs: string[], gap: string): Need {
-  return { verbs, group: builtIn[kind].group, resource: builtIn[kind].plural, gap };
+  const { group, plural, namespaced } = builtIn[kind];
+  return { verbs, group, resource: plural, gap, clusterWide: !namespaced || verbs.includes('watch') };
 }
 
 /** What Lookout reads of the built-in kinds. */
 export const neededAccess: readonly Need[] = [
-  { verbs: ['get'], group: '', resource: 'pods/log', gap: 'why a container crashed' },
+  { verbs: ['get'], group: '', resource: 'pods/log', gap: 'why a container crashed', clusterWide: false },
   ...Object.entries(kindsByGap).flatMap(([gap, kinds]) => kinds.map((kind) => need(kind, ['get', 'list'], gap))),
   ...journalKinds.map((kind) => need(kind, ['watch'], "the server's journal of changes")),
 ];
