@@ -102,6 +102,27 @@ export interface Cost {
   outputTokens: number;
 }
 
+/** One statement by a model. `verified`: each object, quote and number in it stands in the evidence that it cites. */
+export interface Claim {
+  text: string;
+  evidence: string[];
+  verified: boolean;
+}
+
+/** What a model added to a report. */
+export interface ModelPart {
+  /** The id of its stored trajectory. */
+  run: string;
+  name: string;
+  state: 'answered' | 'waiting' | 'failed';
+  question?: string;
+  claims: Claim[];
+  /** How many claims were left out, because the evidence does not bear them out. */
+  dropped: number;
+  /** The call that a person must approve. */
+  waitingFor?: { call: string; tool: string; arguments: string };
+}
+
 export type ReportStatus = 'concluded' | 'healthy' | 'inconclusive' | 'degraded';
 
 /** A public, stored format: see docs/report.md. Fields may be added, never removed or renamed. */
@@ -119,6 +140,8 @@ export interface Report {
   findings: Finding[];
   /** Only in a sweep. */
   resolved?: Resolved[];
+  /** Only when a model was asked. */
+  model?: ModelPart;
   evidence: Evidence[];
   runbooks: { path: string; title: string }[];
   recalled: unknown[];

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import type { Report } from '../domain/report.ts';
+import type { Request } from '../domain/request.ts';
+import type { Engine, EngineTask, Trajectory } from '../domain/runs.ts';
+import type { OutsideTools } from '../domain/tools.ts';
+import { amend } from '../engines/amend.ts';
+import { briefOf } from '../engines/brief.ts';
+import type { Gate } from '../evidence/gate.ts';
+import { toolsFor } from './tools/registry.ts';
+
+/** A configured model. */
+export interface Consultant {
+  engine: Engine;
+  use: 'auto' | 'always' | 'never';
+  deadlineMs: number;
+  outsideTools?: OutsideTools | undefined;
+}
+
+export interface Consultation extends Pick<EngineTask, 'onStep' | 'checkpoint' | 'decision'> {
+  /** What code found for `request`, through the same gate, so that the secrets it learnt stay hidden. */
+  report: Report;
+  request: Request;
+  question?: string | undefined;
+  /** The new run's id, or the run to go on with. */
+  run?: string | Trajectory | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** For an investigation. A question goes to the model unless `use` is `never`. */
+export function wantsModel({ use }: Pick<Consultant, 'use'>, { status, findings }: Report): boolean {
+  if (use !== 'auto') return use === 'always';
+  return status === 'inconclusive' || (status === 'degraded' && findings[0]?.confidence === 'low');
+}
+
+function begin({ engine }: Consultant, { report, question, run }: Consultation, gate: Gate): Trajectory {
+  if (typeof run === 'object') return run;
+  return {
+    format: 'lookout-run',
+    version: 1,
+    id: run ?? randomUUID(),
+    at: new Date().toISOString(),
+    engine: engine.kind,
+    model: engine.model,
+    brief: briefOf(report, { question: question && gate.redactor.text(question), maxTokens: engine.briefTokens }),
+    steps: [],
+    evidence: [],
+    usage: { modelCalls: 0, toolCalls: 0, inputTokens: 0, outputTokens: 0, ms: 0 },
+    ending: { state: 'running' },
+  };
+}
+
+/** Lets the model add to a report. It never throws: a failed run leaves the code's findings, marked degraded. */
+export async function consult(
+  consultant: Consultant,
+  gate: Gate,
+  consultation: Consultation,
+): Promise<{ report: Report; trajectory: Trajectory }> {
+  const { report, request, decision, onStep, checkpoint } = consultation;
+  const deadline = AbortSignal.timeout(consultant.deadlineMs);
+  const signal = consultation.signal ? AbortSignal.any([consultation.signal, deadline]) : deadline;
+  const outside = (await consultant.outsideTools?.(signal)) ?? { tools: [], gaps: [] };
+  const trajectory = await consultant.engine.run({
+    trajectory: begin(consultant, consultation, gate),
+    tools: toolsFor(gate, { request, outside: outside.tools }),
+    redact: (value) => gate.redactor.value(value),
+    signal,
+    decision,
+    onStep,
+    checkpoint,
+  });
+  const gaps = [...report.gaps, ...gate.redactor.value(outside.gaps)];
+  const cost = { ...report.cost, apiCalls: gate.calls };
+  return { report: amend({ ...report, gaps, cost }, trajectory, gate.cluster.name), trajectory };
+}
