@@ -4,6 +4,8 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
+const uvPackage = 'uv==0.13.15';
+
 /**
  * Neither kind of environment can be moved once it is made, so each is installed in place and then marked as whole.
  * The kernel's lock makes a second installer wait, and ends with its holder however that dies.
@@ -29,7 +31,12 @@ export function condaTool(packages: string[]): Promise<string> {
   return install('micromamba', 'micromamba create -y -q -p "$0" --override-channels -c conda-forge "$@"', packages);
 }
 
-/** The bin folder of a cached virtual environment with these requirements, such as `['six==1.16.0']`. */
-export function pythonTool(requirements: string[]): Promise<string> {
-  return install('pip', 'python3 -m venv "$0" && "$0/bin/pip" install -q "$@"', requirements);
+/**
+ * The bin folder of a cached virtual environment with these requirements, such as `['six==1.16.0']`.
+ * uv installs them, in seconds where pip takes minutes.
+ */
+export async function pythonTool(requirements: string[]): Promise<string> {
+  const uv = join(await install('pip', 'python3 -m venv "$0" && "$0/bin/pip" install -q "$@"', [uvPackage]), 'uv');
+  const command = `"${uv}" venv -q --no-python-downloads -p python3 "$0" && "${uv}" pip install -q -p "$0" "$@"`;
+  return install('uv', command, requirements);
 }
