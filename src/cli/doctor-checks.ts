@@ -1,6 +1,7 @@
 import type { Check, PermissionRow } from '../domain/checks.ts';
 import type { LookoutError } from '../domain/errors.ts';
 import type { ServiceConfig } from '../domain/services.ts';
+import { checkMcp } from '../sources/mcp/check.ts';
 import { checkStorage } from '../store/check.ts';
 import type { Config } from './config/schema.ts';
 import { examineCluster } from './doctor-cluster.ts';
@@ -44,6 +45,7 @@ const examiners: Examiner[] = [
   clusters,
   ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
   ({ notify }) => notify.map((target, at) => checkConnection(`notify[${at}] ${target.type}`, target)),
+  ({ mcp }) => mcp.map(async (server) => ({ checks: await checkMcp(server) })),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
 ];
 

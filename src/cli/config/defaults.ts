@@ -20,6 +20,7 @@ export function defaultConfig(dir: string): Config {
     deadlines: { source: 10_000, engine: 90_000, investigation: 120_000 },
     clusters: [],
     notify: [],
+    mcp: [],
     redact: { patterns: [] },
     telemetry: {},
   };

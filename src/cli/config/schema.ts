@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { alertsSection } from './sections/alerts.ts';
 import { clustersSection } from './sections/clusters.ts';
 import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
+import { mcpSection } from './sections/mcp.ts';
 import { modelSection } from './sections/model.ts';
 import { notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
@@ -20,6 +21,7 @@ export function configSchema(dir: string) {
     clusters: clustersSection(dir).default([]).describe("Default: the current context, or the pod's identity."),
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
+    mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
   }).superRefine(deadlinesNest);
