@@ -27,7 +27,7 @@ export type RunStep =
   /** `told` is what the model was given for it, before any shortening to fit the window. */
   | { type: 'tool'; call: ToolCall; outcome: ToolOutcome; told: string; evidence: string[]; ms: number }
   /** What the loop itself said to the model, such as why its answer needs repair. */
-  | { type: 'note'; text: string }
+  | { type: 'note'; text: string; kind?: 'last-step' | 'repair' | 'call-as-text' }
   | { type: 'approval'; call: ToolCall; approved: boolean; by: string; at: string };
 
 export type RunEnding =
@@ -69,6 +69,8 @@ export interface EngineTask {
   redact<T>(value: T): T;
   /** The deadline. */
   signal: AbortSignal;
+  /** When the deadline falls, by `Date.now()`, so that an engine can ask for an answer in time. */
+  endsAt?: number | undefined;
   /** Told of each step as it ends, for progress and metrics. */
   onStep?: ((step: RunStep) => void) | undefined;
   /**

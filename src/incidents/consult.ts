@@ -56,6 +56,7 @@ export async function consult(
   consultation: Consultation,
 ): Promise<{ report: Report; trajectory: Trajectory }> {
   const { report, request, decision, onStep, checkpoint } = consultation;
+  const endsAt = Date.now() + consultant.deadlineMs;
   const deadline = AbortSignal.timeout(consultant.deadlineMs);
   const signal = consultation.signal ? AbortSignal.any([consultation.signal, deadline]) : deadline;
   const outside = (await consultant.outsideTools?.(signal)) ?? { tools: [], gaps: [] };
@@ -64,6 +65,7 @@ export async function consult(
     tools: toolsFor(gate, { request, outside: outside.tools }),
     redact: (value) => gate.redactor.value(value),
     signal,
+    endsAt,
     decision,
     onStep,
     checkpoint,
