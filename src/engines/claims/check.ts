@@ -1,0 +1,124 @@
+import type { Claim, Evidence, Report } from '../../domain/report.ts';
+import type { Answer, Trajectory } from '../../domain/runs.ts';
+import { addressesModel, givesOrder, soundsAllClear } from './orders.ts';
+import { Passage } from './passage.ts';
+import { type Term, termsOf } from './terms.ts';
+
+/** One piece of evidence, with what was seen kept apart from what the model asked for. */
+interface Witness {
+  /** The excerpt. */
+  seen: Passage;
+  /** The excerpt and the query, which often alone names the object. */
+  named: Passage;
+  /** What the model wrote to get it. Absent when code collected it. */
+  asked?: Passage;
+  /** The excerpt without what may only repeat `asked`. */
+  found: Passage;
+}
+
+/** What a tool says about a search, as opposed to the lines that it found. */
+const ABOUT_THE_SEARCH = /\bmatch(?:es|ed|ing)?\b|\bsearch|^\W*(?:no|none|nothing|0)\b|\bthere (?:is|are) no\b/i;
+
+/** A query language can compute any text or number, and nothing is known of an outside tool. */
+function canEcho({ source, query }: Evidence): boolean {
+  if (source === 'loki') return /_format|label_replace|vector\s*\(/.test(query);
+  if (source === 'prometheus') return /label_replace|label_join|count_values|vector\s*\(|absent|\d/.test(query);
+  return source !== 'kubernetes' && source !== 'git';
+}
+
+function witnessOf(evidence: Evidence, trajectory: Trajectory, byCode: boolean): Witness {
+  const lines = evidence.excerpt.split('\n').filter((line) => !addressesModel(line));
+  const seen = new Passage(lines.join('\n'));
+  const named = new Passage([evidence.query, ...lines].join('\n'));
+  if (byCode) return { seen, named, found: seen };
+  const steps = trajectory.steps.flatMap((step) =>
+    step.type === 'tool' && step.evidence.includes(evidence.id) ? [step] : [],
+  );
+  const written = steps.map(({ call }) => call.arguments.replace(/\\[nrt]|["']/g, ' '));
+  const echoes = canEcho(evidence) || steps.some(({ outcome }) => outcome !== 'ok');
+  return {
+    seen,
+    named,
+    asked: new Passage([evidence.query, ...written].join('\n')),
+    found: new Passage(echoes ? '' : lines.filter((line) => !ABOUT_THE_SEARCH.test(line)).join('\n')),
+  };
+}
+
+/** Whether the evidence shows the term, and would without the model's help. */
+function shows({ seen, named, asked, found }: Witness, term: Term): boolean {
+  if (!asked) return (term.type === 'name' || term.type === 'word' ? named : seen).has(term) || isLabel(term, named);
+  return (asked.has(term) ? found : seen).has(term);
+}
+
+/** One quoted word is as likely a name as a quotation. */
+function isLabel(term: Term, passage: Passage): boolean {
+  return term.type === 'quote' && /^[a-z]+$/.test(term.text) && passage.has(term);
+}
+
+/** Judges what a model says against the evidence of its run. */
+export class Checker {
+  readonly #witnesses = new Map<string, Witness>();
+  readonly #brief: Passage;
+  readonly #question: Passage;
+  readonly #report: Report;
+
+  constructor(report: Report, trajectory: Trajectory) {
+    const { brief, evidence } = trajectory;
+    for (const each of evidence) this.#witnesses.set(each.id, witnessOf(each, trajectory, false));
+    for (const each of brief.evidence) this.#witnesses.set(each.id, witnessOf(each, trajectory, true));
+    const told = brief.text.split('\n').filter((line) => !addressesModel(line));
+    this.#brief = new Passage(told.join('\n'));
+    this.#question = new Passage(brief.question ?? '');
+    this.#report = report;
+  }
+
+  /** Undefined when the claim must be dropped. */
+  judge({ text, evidence }: Answer['claims'][number]): Claim | undefined {
+    if (evidence.some((id) => !this.#witnesses.has(id)) || givesOrder(text)) return undefined;
+    const terms = termsOf(text);
+    const missing = terms.filter((term) => !this.stands(term, evidence));
+    if (missing.some((term) => term.type !== 'word' && !this.#isKnown(term) && !this.#question.has(term))) {
+      return undefined;
+    }
+    const reassures = soundsAllClear(text) && this.#report.status !== 'healthy';
+    if (reassures && this.#contradictsCode(text, terms)) return undefined;
+    return { text, evidence, verified: terms.length > 0 && missing.length === 0 && !reassures };
+  }
+
+  /** A name that only the model's query holds counts if something else shows that it exists. */
+  stands(term: Term, ids: readonly string[]): boolean {
+    return this.#cited(ids).some((witness) => {
+      if (shows(witness, term)) return true;
+      const isName = term.type === 'name' || term.type === 'word' || isLabel(term, witness.named);
+      return isName && witness.named.has(term) && this.#isKnown(term);
+    });
+  }
+
+  /** Whether the cited evidence names the object, and the run saw one of that kind and name in that namespace. */
+  standsAsObject({ kind, namespace, name }: { kind: string; namespace: string; name: string }, ids: string[]): boolean {
+    const place: Term = { type: 'name', text: namespace };
+    const placed = ({ named }: Witness): boolean => namespace === '' || named.has(place);
+    return (
+      this.stands({ type: 'name', text: name }, ids) &&
+      (namespace === '' || this.#isKnown(place)) &&
+      [...this.#witnesses.values()].some((witness) => witness.named.hasObject(kind, name) && placed(witness))
+    );
+  }
+
+  #cited(ids: readonly string[]): Witness[] {
+    return ids.flatMap((id) => this.#witnesses.get(id) ?? []);
+  }
+
+  #isKnown(term: Term): boolean {
+    return this.#brief.has(term) || [...this.#witnesses.values()].some((witness) => shows(witness, term));
+  }
+
+  #contradictsCode(text: string, terms: readonly Term[]): boolean {
+    const said = new Passage(text);
+    const suffering = this.#report.findings
+      .filter(({ severity }) => severity !== 'info')
+      .flatMap(({ object, affected }) => [object, ...affected]);
+    const sweeping = terms.length === 0 || /\b(?:all|everything|nothing|cluster|alert)\b/i.test(text);
+    return sweeping || suffering.some(({ name }) => said.has({ type: 'name', text: name }));
+  }
+}
