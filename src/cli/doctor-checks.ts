@@ -5,6 +5,7 @@ import { checkMcp } from '../sources/mcp/check.ts';
 import { checkStorage } from '../store/check.ts';
 import type { Config } from './config/schema.ts';
 import { examineCluster } from './doctor-cluster.ts';
+import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
 import { chooseClusters, type SourceFlags } from './wiring.ts';
 
@@ -46,6 +47,7 @@ const examiners: Examiner[] = [
   ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
   ({ notify }) => notify.map((target, at) => checkConnection(`notify[${at}] ${target.type}`, target)),
   ({ mcp }) => mcp.map(async (server) => ({ checks: await checkMcp(server) })),
+  ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
 ];
 
