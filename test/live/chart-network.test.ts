@@ -151,7 +151,9 @@ describe.concurrent('rendering fails', () => {
       keys.slice(0, -1).reduce((parent, key) => parent[key], values)[keys.at(-1)] = value;
     });
   test.each([
-    ['config.mcp', { servers: [{ url: 'http://tools/mcp' }] }, 'config.mcp.servers[0].url leads to tools:80, which no'],
+    ['config.mcp', [{ url: 'http://tools/mcp' }], 'config.mcp[0].url leads to tools:80, which no'],
+    ['config.model', { provider: 'Anthropic' }, 'config.model.provider leads to api.anthropic.com:443'],
+    ['config.repositories', [{ url: 'https://git.example/x.git' }], 'repositories[0].url leads to git.example:443'],
     ['config.clusters.0.prometheus.url', 'http://prometheus.monitoring:9091', 'leads to prometheus.monitoring:9091'],
     ['config.clusters.0.kubeconfig', '/secrets/edge/config', 'clusters[0].kubeconfig leads to /secrets/edge/config'],
     ['config.notify', [], 'egress.hooks is for hooks.example.com:443, which config does not use'],
@@ -174,6 +176,14 @@ describe.concurrent('rendering fails', () => {
     ['networkPolicy', { cilium: true }, 'Turn on both or neither'],
   ])('with %s set to %j', async (path, value, message) => {
     await expect(render(set(path, value))).rejects.toThrow(message);
+  });
+
+  test('but not for a local repository, or for an argument of an MCP tool that is named url', async () => {
+    const values = valuesWith((_, { config }) => {
+      config.repositories = [{ url: '/repos/platform' }, { url: 'file:///repos/apps' }];
+      config.mcp = [{ command: ['x'], env: { url: 'y' }, tools: { get: { arguments: { url: { forbidden: true } } } } }];
+    });
+    expect(policiesOf(await render(values))).toEqual(policiesOf(await render(example)));
   });
 
   test('when an fqdn is not the host of its url', async () => {

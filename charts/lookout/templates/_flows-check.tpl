@@ -21,10 +21,12 @@ Empty for one that stays in the pod. A file's path stands for itself.
     {{- include "lookout.flows.collect" (dict "value" $item "path" (printf "%s[%d]" $.path $index) "found" $.found) -}}
   {{- end -}}
 {{- else if kindIs "map" .value -}}
-  {{- /* The keys of headers and label sets are the user's own words. */ -}}
-  {{- range $key, $item := omit .value "headers" "ignore" -}}
+  {{- /* The keys of headers, label sets, environments and tool rules are the user's own words. */ -}}
+  {{- range $key, $item := omit .value "headers" "ignore" "env" "tools" -}}
     {{- $path := printf "%s.%s" $.path $key -}}
     {{- if and $item (has $key (list "url" "kubeconfig")) -}}
+      {{- /* A repository in a folder needs no flow. */ -}}
+      {{- if and (hasPrefix "config.repositories" $path) (kindIs "string" $item) (regexMatch `^(file://|[^:$]*$)` (toString $item)) }}{{ $item = "" }}{{ end -}}
       {{- if kindIs "map" $item }}{{ $item = $item.file }}{{ end -}}
       {{- with include "lookout.flows.address" $item }}{{ $_ := set $.found $path . }}{{ end -}}
     {{- else -}}
@@ -86,6 +88,11 @@ Empty for one that stays in the pod. A file's path stands for itself.
 {{- end -}}
 {{- $wanted := dict -}}
 {{- include "lookout.flows.collect" (dict "value" (omit (.Values.config | default dict) "storage") "path" "config" "found" $wanted) -}}
+{{- $model := get (.Values.config | default dict) "model" | default dict -}}
+{{- $hosts := dict "openai" "api.openai.com" "anthropic" "api.anthropic.com" "google" "generativelanguage.googleapis.com" -}}
+{{- with and (not $model.url) (get $hosts (lower ($model.provider | default ""))) -}}
+  {{- $_ := set $wanted "config.model.provider" (print . ":443") -}}
+{{- end -}}
 {{- $opened := dict -}}
 {{- range $name, $flow := $policy.egress -}}
   {{- include "lookout.flows.checkEgress" (dict "flow" $flow "path" (print "egress." $name) "cilium" $policy.cilium) -}}
