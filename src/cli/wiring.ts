@@ -2,7 +2,7 @@ import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import { type Unknown, unknown } from '../domain/reads.ts';
 import type { Request } from '../domain/request.ts';
-import type { Signals } from '../sources/signals.ts';
+import type { Services, Signals } from '../sources/signals.ts';
 import type { Config } from './config/schema.ts';
 
 /** The flags that say where to read from. They win over the configuration. */
@@ -33,9 +33,10 @@ function chooseOne(config: Config, flags: SourceFlags): ClusterChoice {
 }
 
 /** `--prometheus` replaces the whole service, so that configured credentials never go to another address. */
-async function signalsOf(choice: ClusterChoice, { prometheus: url }: SourceFlags): Promise<Signals | undefined> {
+async function signalsOf(choice: Services, { prometheus: url }: SourceFlags): Promise<Signals | undefined> {
   const services = url === undefined ? choice : { ...choice, prometheus: { url, timeout: 10_000 } };
-  if (!(services.prometheus ?? services.loki ?? services.grafana ?? services.healthChecks)) return undefined;
+  const any = services.prometheus ?? services.loki ?? services.grafana ?? services.healthChecks;
+  if (!any && !services.repositories?.length) return undefined;
   return (await import('../sources/signals.ts')).openServices(services);
 }
 
@@ -44,6 +45,8 @@ function withSignals(cluster: ClusterSource, opened: Signals | undefined): Clust
   return {
     ...cluster,
     signals: (query, now, context) => opened.signals(query, now, context) ?? cluster.signals?.(query, now, context),
+    services: [...opened.services, ...(cluster.services ?? [])],
+    repositories: [...opened.repositories, ...(cluster.repositories ?? [])],
     close() {
       opened.close();
       cluster.close();
@@ -51,9 +54,13 @@ function withSignals(cluster: ClusterSource, opened: Signals | undefined): Clust
   };
 }
 
-async function connect(choice: ClusterChoice, { deadlines }: Config, flags: SourceFlags): Promise<ClusterSource> {
+async function connect(
+  choice: ClusterChoice,
+  { deadlines, repositories }: Config,
+  flags: SourceFlags,
+): Promise<ClusterSource> {
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
-  const signals = await signalsOf(choice, flags);
+  const signals = await signalsOf({ ...choice, repositories }, flags);
   return withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
 }
 

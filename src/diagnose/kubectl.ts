@@ -26,5 +26,5 @@ export function kubectlOn(ref: Ref, verb: string, ...args: string[]): string {
 
 /** Pasted into a shell whose current context is another cluster, a bare command would act on that one. */
 export function inContext(command: string, context: string | undefined): string {
-  return context ? command.replace(/^kubectl /, () => `${kubectl('', '--context', context)} `) : command;
+  return context ? command.replace(/^kubectl (?!--context )/, () => `${kubectl('', '--context', context)} `) : command;
 }

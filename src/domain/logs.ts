@@ -76,3 +76,13 @@ export interface LogDigest {
   /** What was left out to stay within the limits, if anything. */
   cut?: string;
 }
+
+/** What a search of one log found. */
+export interface LogMatches {
+  /** How many lines were read. */
+  lines: number;
+  count: number;
+  /** The first and the last matches, oldest first. */
+  shown: LogLine[];
+  cut?: string;
+}

@@ -96,6 +96,10 @@ export interface ClusterSource {
   readonly reviews?: SelfReviews;
   /** The services around the cluster. Without it, none is configured. */
   readonly signals?: SignalSource;
+  /** Which services `signals` can ask, as `signalSources` names them. */
+  readonly services?: readonly string[];
+  /** The names of the Git repositories that `signals` can read. */
+  readonly repositories?: readonly string[];
   /** Set while the latest request could not connect, timed out or was not authenticated. */
   outage(): Outage | undefined;
   close(): void;

@@ -1,5 +1,5 @@
 import type { Kind } from './kinds.ts';
-import type { LogDigest } from './logs.ts';
+import type { LogDigest, LogMatches } from './logs.ts';
 import type { KubeObject, LabelSelector } from './objects.ts';
 import { formatSelector, selects } from './selectors.ts';
 import { type SignalAnswers, type SignalQuery, signalSources } from './signals.ts';
@@ -32,18 +32,25 @@ export interface LogsQuery {
   previous: boolean;
 }
 
+/** The lines of a log that hold `text`, in any letter case, once they are redacted. It is recorded as the whole log. */
+export interface LogSearchQuery extends Omit<LogsQuery, 'type'> {
+  type: 'log-search';
+  text: string;
+}
+
 /** API discovery: every kind that the cluster serves and that can be listed. */
 export interface KindsQuery {
   type: 'kinds';
 }
 
-export type Query = GetQuery | ListQuery | LogsQuery | KindsQuery | SignalQuery;
+export type Query = GetQuery | ListQuery | LogsQuery | LogSearchQuery | KindsQuery | SignalQuery;
 
 /** What each type of query yields once it has passed the gate. */
 export interface Answers extends SignalAnswers {
   get: KubeObject;
   list: KubeObject[];
   logs: LogDigest;
+  'log-search': LogMatches;
   kinds: Kind[];
 }
 

@@ -1,4 +1,5 @@
-import type { LogDigest } from './logs.ts';
+import type { GitAnswer, GitQuery } from './git.ts';
+import type { LogDigest, LogLine } from './logs.ts';
 import type { Ref } from './objects.ts';
 import { type Unknown, unknown } from './reads.ts';
 import type { FieldChange } from './report.ts';
@@ -18,6 +19,9 @@ export type SignalQuery =
   | { type: 'grafana-rule'; uid: string }
   /** From Loki: the last `seconds` of one pod's log or, with `prefix`, that of all pods whose names start so. */
   | { type: 'archived-logs'; namespace: string; pod: string; prefix?: boolean; container?: string; seconds: number }
+  /** From Loki: the last `seconds` of the streams that a selector picks. Lines are filtered only after redaction. */
+  | { type: 'logql'; selector: string; seconds: number }
+  | GitQuery
   /** Runs the configured HTTP health checks. */
   | { type: 'health-checks' }
   /** The changes that the server has watched happen to one object, newest first. */
@@ -70,13 +74,19 @@ export interface JournalEntry {
   fields: FieldChange[];
 }
 
-export interface SignalAnswers {
+export interface StreamLine extends LogLine {
+  /** `pod/container`, or else the stream's labels. */
+  stream: string;
+}
+
+export interface SignalAnswers extends Record<GitQuery['type'], GitAnswer> {
   promql: Series[];
   rules: Rule[];
   'scrape-targets': ScrapeTarget[];
   'label-values': string[];
   'grafana-rule': Rule;
   'archived-logs': LogDigest;
+  logql: { lines: StreamLine[]; cut?: string };
   'health-checks': HealthCheck[];
   journal: JournalEntry[];
 }
@@ -89,6 +99,11 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   'label-values': 'prometheus',
   'grafana-rule': 'grafana',
   'archived-logs': 'loki',
+  logql: 'loki',
+  'git-log': 'git',
+  'git-commit': 'git',
+  'git-file': 'git',
+  'git-search': 'git',
   'health-checks': 'health-checks',
   journal: 'journal',
 };

@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../domain/errors.ts';
-import type { LogDigest, LogLine } from '../domain/logs.ts';
+import type { GitAnswer } from '../domain/git.ts';
+import type { LogDigest, LogLine, LogMatches } from '../domain/logs.ts';
 import type { ClusterSource, Outage, OutsideCall, ReadContext } from '../domain/ports.ts';
-import { type Answer, isSignal, type Query, queryKey } from '../domain/queries.ts';
+import { type Answer, isSignal, type LogSearchQuery, type LogsQuery, type Query, queryKey } from '../domain/queries.ts';
 import { mapRead, type Read, unknown } from '../domain/reads.ts';
 import type { RecordedRead, Recording } from '../domain/recording.ts';
 import type { Request } from '../domain/request.ts';
-import { notConfigured, type SignalQuery } from '../domain/signals.ts';
+import { notConfigured, type SignalAnswers, type SignalQuery } from '../domain/signals.ts';
 import { createLogReducer } from './logs/reducer.ts';
+import { matchesIn, redactStreams, withoutColours } from './logs/search.ts';
+import { redactGit } from './redact/git-files.ts';
 import { createRedactor, type Redactor } from './redact/redactor.ts';
 
 export interface GateOptions {
@@ -26,9 +28,16 @@ interface RecordedLog {
   cut?: string;
 }
 
+function searchedLog({ namespace, pod, container, previous }: LogSearchQuery): LogsQuery {
+  return { type: 'logs', namespace, pod, container, previous };
+}
+
 /** The one way from the outside into an investigation. Whatever it returns is redacted and reduced. */
 export class Gate {
   readonly cluster: Pick<ClusterSource, 'name' | 'live' | 'context'>;
+  /** What can be asked besides the cluster. */
+  readonly services: readonly string[];
+  readonly repositories: readonly string[];
   /** The investigation's time, fixed at its start. */
   readonly now: number;
   readonly redactor: Redactor;
@@ -36,15 +45,17 @@ export class Gate {
   readonly #source: ClusterSource;
   readonly #context: ReadContext;
   readonly #reads = new Map<string, Promise<Read<unknown>>>();
-  readonly #recorded: RecordedRead[] | undefined;
+  readonly #recorded: Map<string, RecordedRead> | undefined;
   #answered = false;
 
   constructor({ cluster, redact, signal, record, onCall }: GateOptions) {
     this.cluster = { name: cluster.name, live: cluster.live, context: cluster.context };
+    this.services = cluster.services ?? [];
+    this.repositories = cluster.repositories ?? [];
     this.now = cluster.now();
     this.redactor = createRedactor(redact);
     this.#source = cluster;
-    this.#recorded = record ? [] : undefined;
+    this.#recorded = record ? new Map() : undefined;
     const ending = signal ?? new AbortController().signal;
     // Every read in a round listens for the end.
     setMaxListeners(0, ending);
@@ -73,8 +84,9 @@ export class Gate {
 
   recording(request: Request): Recording {
     // A secret that one read revealed may stand bare in an earlier one, so logs and events are redacted once more.
-    const reads = (this.#recorded ?? []).map((entry) => {
-      const prose = entry.query.type.endsWith('logs') || ('kind' in entry.query && entry.query.kind === 'Event');
+    const reads = [...(this.#recorded?.values() ?? [])].map((entry) => {
+      const prose =
+        /logs$|^logql|^git/.test(entry.query.type) || ('kind' in entry.query && entry.query.kind === 'Event');
       return prose ? ({ query: entry.query, read: this.redactor.value(entry.read) } as RecordedRead) : entry;
     });
     return {
@@ -95,9 +107,10 @@ export class Gate {
       read.rejection = this.redactor.text(raw.rejection);
     }
     if (!isSignal(query) && (read.state !== 'unknown' || read.obstacle === 'forbidden')) this.#answered = true;
-    this.#recorded?.push({
-      query,
-      read: query.type.endsWith('logs') ? mapRead(read, () => log) : read,
+    const kept = query.type === 'log-search' ? searchedLog(query) : query;
+    this.#recorded?.set(queryKey(kept), {
+      query: kept,
+      read: kept.type.endsWith('logs') ? mapRead(read, () => log) : read,
     } as RecordedRead);
     return read;
   }
@@ -110,6 +123,8 @@ export class Gate {
         return this.#source.list(query, (object) => this.redactor.object(object), this.#context);
       case 'logs':
         return this.#logs(log, (onLine) => this.#source.logs(query, onLine, this.#context));
+      case 'log-search':
+        return this.#search(query, log);
       case 'kinds':
         return this.#source.kinds(this.#context);
       case 'archived-logs':
@@ -118,6 +133,15 @@ export class Gate {
           for (const line of read.value?.lines ?? []) onLine(line);
           return read;
         });
+      case 'logql':
+        return mapRead((await this.#signal(query)) as Read<SignalAnswers['logql']>, (answer) => ({
+          ...answer,
+          lines: redactStreams(answer.lines, this.redactor),
+        }));
+      case 'git-commit':
+      case 'git-file':
+      case 'git-search':
+        return mapRead((await this.#signal(query)) as Read<GitAnswer>, (answer) => redactGit(answer, this.redactor));
       default:
         return mapRead(await this.#signal(query), (value) => this.redactor.value(value));
     }
@@ -127,6 +151,15 @@ export class Gate {
     return this.#source.signals?.(query, this.now, this.#context) ?? notConfigured(query);
   }
 
+  async #search(query: LogSearchQuery, log: RecordedLog): Promise<Read<LogMatches>> {
+    const redact = this.redactor.lines();
+    const keep = ({ at, text }: LogLine): void => void log.lines.push({ at, text: redact(withoutColours(text)) });
+    return mapRead(await this.#source.logs(searchedLog(query), keep, this.#context), ({ cut }) => {
+      log.cut = cut;
+      return { ...matchesIn(log.lines, query.text, this.redactor), cut };
+    });
+  }
+
   async #logs(
     log: RecordedLog,
     stream: (onLine: (line: LogLine) => void) => Promise<Read<{ cut?: string }>>,
@@ -134,9 +167,7 @@ export class Gate {
     const redact = this.redactor.lines();
     const reducer = createLogReducer();
     const onLine = (raw: LogLine): void => {
-      // Colour codes go first: one in the middle of a secret would hide it from the patterns.
-      const plain = raw.text.includes('\u001b') ? stripVTControlCharacters(raw.text) : raw.text;
-      const line = { at: raw.at, text: redact(plain) };
+      const line = { at: raw.at, text: redact(withoutColours(raw.text)) };
       reducer.add(line);
       if (this.#recorded) log.lines.push(line);
     };

@@ -1,6 +1,8 @@
+import type { RepositoryConfig } from '../domain/git.ts';
 import type { HttpService } from '../domain/http.ts';
 import type { SignalSource } from '../domain/ports.ts';
 import type { ServiceConfig } from '../domain/services.ts';
+import { gitSignals } from './git/signals.ts';
 import { grafanaSignals } from './grafana/grafana.ts';
 import { healthSignals } from './health/health.ts';
 import { openHttpService } from './http.ts';
@@ -15,15 +17,18 @@ export interface Services {
   loki?: ServiceConfig;
   grafana?: ServiceConfig;
   healthChecks?: (ServiceConfig & { name: string })[];
+  repositories?: RepositoryConfig[];
 }
 
 export interface Signals {
   signals: SignalSource;
+  services: string[];
+  repositories: string[];
   close(): void;
 }
 
 /** The services around one cluster, as one source. Nothing is sent until something is asked. */
-export function openServices({ prometheus, loki, grafana, healthChecks = [] }: Services): Signals {
+export function openServices({ prometheus, loki, grafana, healthChecks = [], repositories = [] }: Services): Signals {
   const opened: HttpService[] = [];
   function open(config: ServiceConfig, largestBody = LARGEST_ANSWER): HttpService {
     const service = openHttpService(config, largestBody);
@@ -31,15 +36,20 @@ export function openServices({ prometheus, loki, grafana, healthChecks = [] }: S
     return service;
   }
   const checks = healthChecks.map((check) => ({ ...check, service: open(check, LARGEST_HEALTH_PAGE) }));
-  const sources = [
-    prometheus && prometheusSignals(open(prometheus)),
-    loki && lokiSignals(open(loki)),
-    grafana && grafanaSignals(open(grafana)),
-    checks.length ? healthSignals(checks) : undefined,
-  ];
+  const git = repositories.length ? gitSignals(repositories) : undefined;
+  const sources = Object.entries({
+    prometheus: prometheus && prometheusSignals(open(prometheus)),
+    loki: loki && lokiSignals(open(loki)),
+    grafana: grafana && grafanaSignals(open(grafana)),
+    'health-checks': checks.length ? healthSignals(checks) : undefined,
+    git: git?.signals,
+  });
   return {
-    signals: (query, now, context) => sources.map((source) => source?.(query, now, context)).find(Boolean),
+    signals: (query, now, context) => sources.map(([, source]) => source?.(query, now, context)).find(Boolean),
+    services: sources.flatMap(([name, source]) => (source ? [name] : [])),
+    repositories: repositories.map(({ name }) => name),
     close() {
+      git?.close();
       for (const service of opened) service.close();
     },
   };

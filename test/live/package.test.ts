@@ -27,7 +27,9 @@ const dockerfile = readFileSync('Dockerfile', 'utf8');
 const sources = { 'npm pack': join(context, `lookout-sre-${manifest.version}.tgz`), git: `git+file://${repository}` };
 const nodes = {};
 
-const instructions = (name) => [...dockerfile.matchAll(new RegExp(`^${name} (.*)`, 'gm'))].map(([, text]) => text);
+const buildStage = dockerfile.slice(0, dockerfile.lastIndexOf('\nFROM '));
+const instructions = (name, stages = dockerfile) =>
+  [...stages.matchAll(new RegExp(`^${name} (.*)`, 'gm'))].map(([, text]) => text);
 const lts = /^node:(\d+)/.exec(instructions('FROM').at(-1))[1];
 const versions = ['20', lts];
 
@@ -70,7 +72,7 @@ beforeAll(async () => {
   await sh('git init -q && git add . && git -c user.name=test -c user.email= commit -qm Snapshot', env, repository);
 
   async function buildAndInstall() {
-    for (const line of instructions('RUN')) await sh(line, env, context);
+    for (const line of instructions('RUN', buildStage)) await sh(line, env, context);
     for (const node of versions) await install('npm pack', node);
   }
   await Promise.all([buildAndInstall(), ...versions.map((node) => install('git', node))]);

@@ -21,6 +21,7 @@ export function defaultConfig(dir: string): Config {
     clusters: [],
     notify: [],
     mcp: [],
+    repositories: [],
     redact: { patterns: [] },
     telemetry: {},
   };

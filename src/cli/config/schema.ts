@@ -6,6 +6,7 @@ import { mcpSection } from './sections/mcp.ts';
 import { modelSection } from './sections/model.ts';
 import { notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
+import { repositoriesSection } from './sections/repositories.ts';
 import { serverSection } from './sections/server.ts';
 import { storageSection } from './sections/storage.ts';
 import { telemetrySection } from './sections/telemetry.ts';
@@ -22,6 +23,7 @@ export function configSchema(dir: string) {
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
+    repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
   }).superRefine(deadlinesNest);

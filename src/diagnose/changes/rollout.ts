@@ -48,6 +48,16 @@ export function rolloutChange(fault: Fault, world: World): Blame | undefined {
   return best;
 }
 
+/** Every rollout that the workload's history still holds, newest first, guilty or not. */
+export function rolloutsOf(world: World, workload: Workload): Blame[] {
+  const revisions = revisionsOf(world, workload);
+  return revisions.flatMap((after, index) => {
+    const before = revisions[index + 1];
+    const fields = before ? differences(workload, before, after) : [];
+    return before && fields.length > 0 ? [blame(workload, before, after, fields, 0)] : [];
+  });
+}
+
 /** For a fault that no rollout explains: why the latest one, if it is recent, is not blamed. */
 export function innocentRollout(fault: Fault, world: World): string | undefined {
   const workload = fault.site?.workload;

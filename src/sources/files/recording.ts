@@ -140,7 +140,8 @@ export function replay(recording: Recording): ClusterSource {
       recorded<Read<unknown>>(query) ?? unknown('left-out', `The recording does not hold every answer of ${service}.`),
     );
   };
-  return { ...source, signals };
+  const repositories = recording.reads.flatMap(({ query }) => ('repository' in query ? [query.repository] : []));
+  return { ...source, signals, services: [...new Set(consulted)], repositories: [...new Set(repositories)] };
 }
 
 function isList(entry: RecordedRead): entry is RecordedList {

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { HttpService } from '../../domain/http.ts';
-import type { LogLine } from '../../domain/logs.ts';
 import type { ReadContext, SignalSource } from '../../domain/ports.ts';
 import { absent, mapRead, present, type Read, unknown } from '../../domain/reads.ts';
-import type { SignalQuery } from '../../domain/signals.ts';
+import type { SignalQuery, StreamLine } from '../../domain/signals.ts';
 import { count } from '../../domain/text.ts';
 import { complaintOf, JsonApi } from '../json-api.ts';
 
@@ -17,6 +16,7 @@ type Question = Extract<SignalQuery, { type: 'archived-logs' }>;
 interface Entry {
   ns: bigint;
   text: string;
+  stream: string;
 }
 
 /** Newest first. An entry may carry metadata as a third item. */
@@ -25,19 +25,36 @@ const streams = z
     data: z.object({
       resultType: z.literal('streams'),
       result: z.array(
-        z.object({ values: z.array(z.tuple([z.string().regex(/^\d{1,19}$/), z.string()], z.unknown())) }),
+        z.object({
+          stream: z.record(z.string(), z.string()).default({}),
+          values: z.array(z.tuple([z.string().regex(/^\d{1,19}$/), z.string()], z.unknown())),
+        }),
       ),
     }),
   })
   .transform(({ data }) =>
     data.result
-      .flatMap(({ values }) => values.map(([ns, text]): Entry => ({ ns: BigInt(ns), text })))
+      .flatMap(({ stream: labels, values }) => {
+        const stream = nameOfStream(labels);
+        return values.map(([ns, text]): Entry => ({ ns: BigInt(ns), text, stream }));
+      })
       .sort((a, b) => Number(b.ns - a.ns)),
   );
 
 export function lokiSignals(service: HttpService): SignalSource {
   const api = new JsonApi('Loki', service);
-  return (query, now, context) => (query.type === 'archived-logs' ? readLog(api, query, now, context) : undefined);
+  return (query, now, context) => {
+    if (query.type === 'logql') return readLog(api, query, now, context);
+    if (query.type !== 'archived-logs') return undefined;
+    return readLog(api, { selector: selectorOf(query), seconds: query.seconds }, now, context).then((read) =>
+      mapRead(read, (log) => ({ ...log, lines: log.lines.map(({ at, text }) => ({ at, text })) })),
+    );
+  };
+}
+
+/** Loki splits one log into several streams by level, and a secret may span them. */
+function nameOfStream({ level, detected_level, ...labels }: Record<string, string>): string {
+  return labels.pod ? [labels.pod, labels.container].filter(Boolean).join('/') : JSON.stringify(labels);
 }
 
 function selectorOf({ namespace, pod, prefix, container }: Question): string {
@@ -50,12 +67,12 @@ function selectorOf({ namespace, pod, prefix, container }: Question): string {
 /** Loki has no cursor, and its `end` is exclusive: each page ends just after the oldest time of the one before. */
 async function readLog(
   api: JsonApi,
-  question: Question,
+  question: { selector: string; seconds: number },
   now: number,
   context: ReadContext,
-): Promise<Read<{ lines: LogLine[]; cut?: string }>> {
+): Promise<Read<{ lines: StreamLine[]; cut?: string }>> {
   const start = BigInt(Math.round(now - Math.min(question.seconds, MAX_SECONDS) * 1000)) * NS_PER_MS;
-  const fixed = { query: selectorOf(question), start: String(start), direction: 'backward' };
+  const fixed = { query: question.selector, start: String(start), direction: 'backward' };
   let end = BigInt(Math.round(now) + 1) * NS_PER_MS;
   let entries: Entry[] = [];
   let limit = PAGE;
@@ -95,12 +112,12 @@ async function readPage(
 }
 
 /** Oldest first. A shipper may have joined the lines of a stack trace into one entry. */
-function linesOf(entries: Entry[]): LogLine[] {
-  return entries.toReversed().flatMap(({ ns, text }) => {
+function linesOf(entries: Entry[]): StreamLine[] {
+  return entries.toReversed().flatMap(({ ns, text, stream }) => {
     const at = new Date(Number(ns / NS_PER_MS)).toISOString();
     return text
       .replace(/\r?\n$/, '')
       .split(/\r?\n/)
-      .map((line) => ({ at, text: line }));
+      .map((line) => ({ at, text: line, stream }));
   });
 }
