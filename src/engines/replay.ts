@@ -1,5 +1,6 @@
 import type { RunEnding, RunStep, Trajectory } from '../domain/runs.ts';
 import { parseAnswer } from './answer.ts';
+import { withEvidenceIds } from './holmes/evidence.ts';
 import { roundsOf } from './loop/history.ts';
 import { failed, loop, type World } from './loop/loop.ts';
 
@@ -33,7 +34,7 @@ function reread({ steps, ending }: Trajectory): RunEnding {
   const text = roundsOf(steps).at(-1)?.reply.text;
   if (ending.state !== 'answered' || text === undefined) return ending;
   const parsed = parseAnswer(text);
-  return 'answer' in parsed ? { state: 'answered', answer: parsed.answer } : failed(parsed.problem);
+  return 'answer' in parsed ? { state: 'answered', answer: withEvidenceIds(parsed.answer, steps) } : failed(parsed.problem);
 }
 
 /** Runs the loop again on the recorded replies and results, with no model and no cluster. */
