@@ -6,6 +6,7 @@ import type { OutsideTools } from '../domain/tools.ts';
 import { amend } from '../engines/amend.ts';
 import { briefOf } from '../engines/brief.ts';
 import type { Gate } from '../evidence/gate.ts';
+import { survey } from './survey.ts';
 import { toolsFor } from './tools/registry.ts';
 
 /** A configured model. */
@@ -32,7 +33,13 @@ export function wantsModel({ use }: Pick<Consultant, 'use'>, { status, findings 
   return status === 'inconclusive' || (status === 'degraded' && findings[0]?.confidence === 'low');
 }
 
-function begin({ engine }: Consultant, { report, question, run }: Consultation, gate: Gate): Trajectory {
+async function begin(
+  { engine }: Consultant,
+  consultation: Consultation,
+  gate: Gate,
+  signal: AbortSignal,
+): Promise<Trajectory> {
+  const { report, request, question, run } = consultation;
   if (typeof run === 'object') return run;
   return {
     format: 'lookout-run',
@@ -41,12 +48,26 @@ function begin({ engine }: Consultant, { report, question, run }: Consultation, 
     at: new Date().toISOString(),
     engine: engine.kind,
     model: engine.model,
-    brief: briefOf(report, { question: question && gate.redactor.text(question), maxTokens: engine.briefTokens }),
+    brief: briefOf(report, {
+      question: question && gate.redactor.text(question),
+      maxTokens: engine.briefTokens,
+      survey: await survey(gate, request, report, signal),
+    }),
     steps: [],
     evidence: [],
     usage: { modelCalls: 0, toolCalls: 0, inputTokens: 0, outputTokens: 0, ms: 0 },
     ending: { state: 'running' },
   };
+}
+
+/** An engine takes every abort for its deadline. */
+function asInterrupted(run: Trajectory, signal: AbortSignal): Trajectory {
+  if (run.ending.state !== 'failed' || !signal.aborted || signal.reason?.name === 'TimeoutError') return run;
+  const reason = 'The run was interrupted.';
+  const steps = run.steps.map((step) =>
+    step.type === 'model' && step.reply.outcome === 'failed' ? { ...step, reply: { ...step.reply, reason } } : step,
+  );
+  return { ...run, steps, ending: { state: 'failed', reason } };
 }
 
 /** Lets the model add to a report. It never throws: a failed run leaves the code's findings, marked degraded. */
@@ -60,8 +81,8 @@ export async function consult(
   const deadline = AbortSignal.timeout(consultant.deadlineMs);
   const signal = consultation.signal ? AbortSignal.any([consultation.signal, deadline]) : deadline;
   const outside = (await consultant.outsideTools?.(signal)) ?? { tools: [], gaps: [] };
-  const trajectory = await consultant.engine.run({
-    trajectory: begin(consultant, consultation, gate),
+  const ran = await consultant.engine.run({
+    trajectory: await begin(consultant, consultation, gate, signal),
     tools: toolsFor(gate, { request, outside: outside.tools }),
     redact: (value) => gate.redactor.value(value),
     signal,
@@ -70,6 +91,7 @@ export async function consult(
     onStep,
     checkpoint,
   });
+  const trajectory = asInterrupted(ran, signal);
   const gaps = [...report.gaps, ...gate.redactor.value(outside.gaps)];
   const cost = { ...report.cost, apiCalls: gate.calls };
   return { report: amend({ ...report, gaps, cost }, trajectory, gate.cluster.name), trajectory };

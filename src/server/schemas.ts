@@ -34,6 +34,7 @@ const finding = z
     severity: z.enum(severities),
     cause: z.string(),
     confidence: z.enum(['high', 'medium', 'low']),
+    origin: z.enum(['analyzer', 'model', 'runbook']),
     object,
     affected: z.array(object),
     title: z.string(),
@@ -42,7 +43,25 @@ const finding = z
   })
   .meta({ id: 'Finding' });
 
-const report = z
+const claim = z.looseObject({
+  text: z.string(),
+  evidence: z.array(z.string()).describe("Ids in the report's evidence."),
+  verified: z.boolean().describe('Whether its names, quotes and numbers stand in that evidence.'),
+});
+
+const modelPart = z
+  .looseObject({
+    run: z.string().describe('The id of the run.'),
+    name: z.string(),
+    state: z.enum(['answered', 'waiting', 'failed']),
+    question: z.string().optional(),
+    claims: z.array(claim),
+    dropped: z.number().describe('How many claims failed the check and were left out.'),
+    waitingFor: z.looseObject({ call: z.string(), tool: z.string(), arguments: z.string() }).optional(),
+  })
+  .meta({ id: 'ModelPart', description: 'What a model added. Only when one was asked.' });
+
+export const report = z
   .looseObject({
     schema: z.literal(1),
     id: z.string(),
@@ -54,6 +73,7 @@ const report = z
     summary: z.string(),
     status: z.enum(['concluded', 'healthy', 'inconclusive', 'degraded']),
     findings: z.array(finding).describe('The most likely root cause first.'),
+    model: modelPart.optional(),
     evidence: z.array(
       z.looseObject({ id: z.string(), source: z.string(), query: z.string(), at: time, excerpt: z.string() }),
     ),

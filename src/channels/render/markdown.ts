@@ -65,12 +65,15 @@ function exhibitBlocks({ id, query, lines }: Exhibit): string[] {
 }
 
 export function renderMarkdown(report: Report): string {
-  const { lead, index, findings, rows, evidence, footer } = outline(report);
+  const { answer, lead, index, findings, model, rows, evidence, footer } = outline(report);
   const blocks = [
+    ...answer.flatMap(rowBlocks),
     lead ? `**${labelOf(lead)}:** ${literal(lead.text)}` : '',
     index.map((entry) => `- ${title(entry)}`).join('\n'),
     ...findings.flatMap((finding) => [`## ${title(finding.headline)}`, ...finding.rows.flatMap(rowBlocks)]),
-    findings.length > 1 && rows.length > 0 ? '## Context' : '',
+    model.length > 0 ? '## From a model' : '',
+    ...model.flatMap(rowBlocks),
+    (findings.length > 1 || model.length > 0) && rows.length > 0 ? '## Context' : '',
     ...rows.flatMap(rowBlocks),
     evidence.length > 0 ? '## Evidence' : '',
     ...evidence.flatMap(exhibitBlocks),

@@ -1,10 +1,10 @@
 import type { Evidence, Finding, Report, ReportStatus, Severity } from '../../domain/report.ts';
 import { clip, count } from '../../domain/text.ts';
 import { plain, plainLine } from './plain.ts';
-import { findingRows, type Row, reportRows } from './rows.ts';
+import { findingRows, modelRows, type Row, reportRows } from './rows.ts';
 
 export interface Headline {
-  level: Severity | ReportStatus;
+  level: Severity | ReportStatus | 'waiting';
   text: string;
 }
 
@@ -16,11 +16,15 @@ export interface Exhibit {
 
 /** What a report says to a person, in order, bounded and as plain text. Each format only decides how it looks. */
 export interface Outline {
+  /** A model's answer to a question, which comes before all else. */
+  answer: Row[];
   /** Absent when a single finding says it all. */
   lead?: Headline;
   /** Each finding on one line, when there are too many to see at once. */
   index: Headline[];
   findings: { headline: Headline; rows: Row[] }[];
+  /** What a model added when there was no question. */
+  model: Row[];
   rows: Row[];
   evidence: Exhibit[];
   footer: string[];
@@ -29,10 +33,16 @@ export interface Outline {
 const maxDetailed = 25;
 const indexFrom = 3;
 const maxLineLength = 400;
+const byCode = {
+  healthy: "Lookout's own checks found no fault.",
+  inconclusive: "Lookout's own checks proved no cause.",
+  degraded: "Lookout's own checks could not finish.",
+};
 const sweepStates = { new: 'New: ', open: 'Still open: ' };
 
-function headline({ severity, title, confidence, sweep }: Finding, number?: number): Headline {
-  const doubt = confidence === 'high' ? '' : ` (${confidence} confidence)`;
+function headline({ severity, title, confidence, origin, sweep }: Finding, number?: number): Headline {
+  const whose = origin === 'model' ? "a model's suggestion, " : '';
+  const doubt = confidence === 'high' && !whose ? '' : ` (${whose}${confidence} confidence)`;
   const state = sweep ? sweepStates[sweep.state] : '';
   return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${state}${title}${doubt}`) };
 }
@@ -65,34 +75,50 @@ function citedBy(findings: readonly Finding[]): Set<string> {
   );
 }
 
-/** All that the detailed findings cite, and a few that no finding cites. */
+/** All that the detailed findings and a model's claims cite, and a few that no finding cites. */
 function shownEvidence(report: Report, detailed: readonly Finding[]): Evidence[] {
   const [shown, cited] = [citedBy(detailed), citedBy(report.findings)];
   for (const { id } of report.evidence.filter((item) => !cited.has(item.id)).slice(0, 8)) shown.add(id);
+  for (const id of report.model?.claims.flatMap((claim) => claim.evidence) ?? []) shown.add(id);
   return report.evidence.filter(({ id }) => shown.has(id));
 }
 
 function stamp({ subject, at, cost }: Report): string {
   const time = at.replace(/^(.{10})T(.{8})(\.\d+)?Z$/, '$1 $2 UTC');
   const calls = cost.apiCalls > 0 ? [count(cost.apiCalls, 'API call')] : [];
-  return plainLine([subject, time, ...calls, `${Math.round(cost.ms)} ms`].join(' · '));
+  const tokens = count(cost.inputTokens + cost.outputTokens, 'token');
+  const model = cost.modelCalls > 0 ? [count(cost.modelCalls, 'model call'), tokens] : [];
+  return plainLine([subject, time, ...calls, ...model, `${Math.round(cost.ms)} ms`].join(' · '));
+}
+
+function leadOf({ status, summary, findings, resolved, model }: Report): Headline | undefined {
+  if (model?.state === 'waiting') return { level: 'waiting', text: plainLine(summary) };
+  // The summary is then the answer above it, and the status is not the model's to borrow.
+  if (model?.question !== undefined && model.claims.some(({ verified }) => verified)) {
+    return status === 'concluded' ? undefined : { level: status, text: byCode[status] };
+  }
+  const selfEvident = status === 'concluded' && findings.length === 1 && !resolved;
+  return selfEvident ? undefined : { level: status, text: plainLine(summary) };
 }
 
 export function outline(report: Report): Outline {
-  const { findings, status } = report;
+  const { findings, model } = report;
+  const said = model ? modelRows(model) : [];
+  const asked = model?.question !== undefined && model.state !== 'waiting';
   const detailed = findings.slice(0, maxDetailed);
   const indexed = findings.length >= indexFrom;
   const evidence = shownEvidence(report, detailed);
   const hidden = findings.length > detailed.length || report.evidence.length > evidence.length;
   const shown = `${detailed.length} of ${count(findings.length, 'finding')} and ${evidence.length} of ${report.evidence.length} pieces of evidence`;
-  const selfEvident = status === 'concluded' && findings.length === 1 && !report.resolved;
   return {
-    lead: selfEvident ? undefined : { level: status, text: plainLine(report.summary) },
+    answer: asked ? said : [],
+    lead: leadOf(report),
     index: indexed ? findings.map((finding, at) => headline(finding, at + 1)) : [],
     findings: detailed.map((finding, at) => ({
       headline: headline(finding, indexed ? at + 1 : undefined),
       rows: findingRows(finding, report.at),
     })),
+    model: asked ? [] : said,
     rows: reportRows(report),
     evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14)),
     footer: [...(hidden ? [`Shown in detail: ${shown}. The JSON report has all.`] : []), stamp(report)],

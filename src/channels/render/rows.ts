@@ -1,6 +1,6 @@
 import type { Alert } from '../../domain/alerts.ts';
 import { describeRef } from '../../domain/objects.ts';
-import type { Affected, Change, Finding, PathStep, Report } from '../../domain/report.ts';
+import type { Affected, Change, Finding, ModelPart, PathStep, Report } from '../../domain/report.ts';
 import { count, duration, listOf } from '../../domain/text.ts';
 import { showField } from './fields.ts';
 import { plainLine } from './plain.ts';
@@ -63,7 +63,7 @@ export function findingRows(finding: Finding, now: string): Row[] {
   const age = sweep?.state === 'open' ? Date.parse(now) - Date.parse(sweep.firstSeen) : 0;
   const where = object.cluster ? ` in ${object.cluster}` : '';
   return rows({
-    Cause: [prose(finding.explanation, finding.evidence)],
+    [finding.origin === 'model' ? 'Model' : 'Cause']: [prose(finding.explanation, finding.evidence)],
     Change: change ? changeItems(change) : [],
     Path: path.length > 1 ? path.map(pathItem) : [],
     Affects: affectedItems(finding.affected),
@@ -89,6 +89,30 @@ function alertItems(alerts: readonly Alert[], now: string): Item[] {
 function gapText({ source, reason }: Report['gaps'][number]): string {
   const obvious = source === 'kubernetes' || reason.toLowerCase().includes(source.toLowerCase());
   return obvious ? reason : `${source}: ${reason}`;
+}
+
+/** What a model said. The first row names it, and a claim that failed the check has a row of its own. */
+export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart): Row[] {
+  const said = (verified: boolean, lead = ''): Item[] =>
+    claims.filter((claim) => claim.verified === verified).map(({ text, evidence }) => prose(lead + text, evidence));
+  const verified = said(true);
+  const outcomes = {
+    answered:
+      verified.length > 0
+        ? 'says this. Its names, quotes and numbers are in the evidence; its reasoning is unchecked.'
+        : 'said nothing that the evidence bears out.',
+    waiting: 'has not finished.',
+    failed: 'gave no answer.',
+  };
+  const call = waitingFor && `${waitingFor.tool} ${waitingFor.arguments}`;
+  return rows({
+    Question: [prose(question ?? '')],
+    Model: [prose(`${name} ${outcomes[state]}`)],
+    [question === undefined ? 'Claims' : 'Answer']: verified,
+    Unproven: said(false, 'Unverified: '),
+    Dropped: dropped > 0 ? [prose(`${count(dropped, 'claim')} that failed the check`)] : [],
+    Waiting: call ? [prose(`Run ${run} needs a person's approval to call ${call}`)] : [],
+  });
 }
 
 /** What holds for the whole report rather than for one finding. */

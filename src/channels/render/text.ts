@@ -24,6 +24,7 @@ const hues = {
   inconclusive: 'yellow',
   degraded: 'yellow',
   concluded: 'cyan',
+  waiting: 'magenta',
 } as const satisfies Record<Headline['level'], string>;
 
 /** Breaks at spaces only, so that names, images and URLs stay whole. Later lines start with `hang`. */
@@ -76,12 +77,14 @@ function exhibitLines({ id, query, lines }: Exhibit, indent: number, { width, pa
 
 export function renderText(report: Report, { width = Infinity, colour = false }: TextOptions = {}): string {
   const style: Style = { width: Math.max(width, 40), paint: picocolors.createColors(colour) };
-  const { lead, index, findings, rows, evidence, footer } = outline(report);
+  const { answer, lead, index, findings, model, rows, evidence, footer } = outline(report);
   const draw = (some: Row[]): string[] => some.flatMap((row) => rowLines(row, style));
   const blocks = [
+    draw(answer),
     lead ? headlineLines(lead, style) : [],
     index.flatMap((entry) => headlineLines(entry, style, String)),
     ...findings.map((finding) => [...headlineLines(finding.headline, style), ...draw(finding.rows)]),
+    draw(model),
     draw(rows),
   ];
   const indent = evidence.reduce((widest, { id }) => Math.max(widest, id.length + 3), 0);

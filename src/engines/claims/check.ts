@@ -77,9 +77,7 @@ export class Checker {
     if (evidence.some((id) => !this.#witnesses.has(id)) || givesOrder(text)) return undefined;
     const terms = termsOf(text);
     const missing = terms.filter((term) => !this.stands(term, evidence));
-    if (missing.some((term) => term.type !== 'word' && !this.#isKnown(term) && !this.#question.has(term))) {
-      return undefined;
-    }
+    if (missing.some((term) => this.#isInvented(term, evidence))) return undefined;
     const reassures = soundsAllClear(text) && this.#report.status !== 'healthy';
     if (reassures && this.#contradictsCode(text, terms)) return undefined;
     return { text, evidence, verified: terms.length > 0 && missing.length === 0 && !reassures };
@@ -111,6 +109,12 @@ export class Checker {
 
   #isKnown(term: Term): boolean {
     return this.#brief.has(term) || [...this.#witnesses.values()].some((witness) => shows(witness, term));
+  }
+
+  /** What was asked or searched for proves nothing, but a claim may fairly mention it: "no line has X". */
+  #isInvented(term: Term, ids: readonly string[]): boolean {
+    if (term.type === 'word' || this.#isKnown(term) || this.#question.has(term)) return false;
+    return !this.#cited(ids).some(({ asked }) => asked?.has(term));
   }
 
   #contradictsCode(text: string, terms: readonly Term[]): boolean {
