@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ClusterSource } from '../domain/ports.ts';
 import type { Report } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
 import { investigate } from '../incidents/investigate.ts';
@@ -28,10 +29,16 @@ export async function readRequest(folder: string, scenario: Scenario, now: numbe
   return requestOf(scenario, await readAlerts(join(folder, alertFile), now));
 }
 
-/** Investigates the folder's recording, or its written cluster. */
-export async function replay(folder: string): Promise<Report> {
+/** The folder's recording, or its written cluster, and what to ask of it. */
+export async function openScenario(
+  folder: string,
+): Promise<{ scenario: Scenario; cluster: ClusterSource; request: Request }> {
   const scenario = await readScenario(folder);
   const { cluster } = await openFiles([join(folder, scenario.written ? 'cluster.yaml' : recordingFile)]);
-  const { report } = await investigate(await readRequest(folder, scenario, cluster.now()), { cluster });
-  return report;
+  return { scenario, cluster, request: await readRequest(folder, scenario, cluster.now()) };
+}
+
+export async function replay(folder: string): Promise<Report> {
+  const { cluster, request } = await openScenario(folder);
+  return (await investigate(request, { cluster })).report;
 }

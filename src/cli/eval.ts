@@ -31,10 +31,17 @@ async function scoreOf(folder: string): Promise<Score> {
 }
 
 /** Yields the exit code, which does not depend on the scores. */
-export async function runEval(directory: string, { format }: { format: Format }): Promise<number> {
+export async function runEval(
+  directory: string,
+  flags: { format: Format; model?: boolean; config?: string },
+): Promise<number> {
+  if (flags.model) {
+    await (await import('./eval-model.ts')).evalModel(foldersIn(directory), flags);
+    return exitCodes.ran;
+  }
   const scores: NamedScore[] = [];
   for (const folder of foldersIn(directory))
     scores.push({ name: basename(resolve(folder)), ...(await scoreOf(folder)) });
-  await print(renderScorecard(scores, format));
+  await print(renderScorecard(scores, flags.format));
   return exitCodes.ran;
 }

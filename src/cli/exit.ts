@@ -3,7 +3,7 @@ import { LookoutError, messageOf } from '../domain/errors.ts';
 import { clip, sentence } from '../domain/text.ts';
 import { asInvoked } from './invocation.ts';
 
-export const exitCodes = { ran: 0, thresholdMet: 1, input: 2, unreachable: 3 } as const;
+export const exitCodes = { ran: 0, thresholdMet: 1, input: 2, unreachable: 3, interrupted: 130 } as const;
 
 /** Ends the process once stderr is flushed, without waiting for idle connections or timers. */
 export function exit(code: number, lastWords = ''): void {

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import type { Format } from '../channels/render/render.ts';
 import { LookoutError, NoClusterError } from '../domain/errors.ts';
 import { atLeast, type Severity } from '../domain/report.ts';
-import { investigate } from '../incidents/investigate.ts';
+import { Gate } from '../evidence/gate.ts';
+import { investigateThrough } from '../incidents/investigate.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
@@ -63,17 +64,20 @@ export async function runInvestigate(words: string[], flags: Flags): Promise<num
     const alerts =
       flags.alert === undefined ? [] : await (await import('./alert-file.ts')).readAlerts(flags.alert, cluster.now());
     const request = requestFor({ ...flags, objects, alerts }, { defaultNamespace: cluster.defaultNamespace, recorded });
-    const { report, recording, outage } = await withProgress(
-      'Investigating…',
-      investigate(request, { cluster, redact: config.redact.patterns, record: flags.record !== undefined }),
-    );
-    if (outage && report.findings.length === 0) throw new LookoutError('unreachable', { message: outage.message });
+    const gate = new Gate({ cluster, redact: config.redact.patterns, record: flags.record !== undefined });
+    const found = await withProgress('Investigating…', investigateThrough(gate, request));
+    const outage = gate.outage();
+    if (outage && found.findings.length === 0) throw new LookoutError('unreachable', { message: outage.message });
+    const { report, interrupted = false } = config.model
+      ? await (await import('./investigate-model.ts')).withModel(config, gate, { report: found, request })
+      : { report: found };
 
     // The report goes first: a recording that cannot be saved must not cost the answer.
     await printReport(report, flags.format);
-    if (flags.record !== undefined && recording) {
-      await (await import('../sources/files/recording.ts')).writeRecording(flags.record, recording);
+    if (flags.record !== undefined) {
+      await (await import('../sources/files/recording.ts')).writeRecording(flags.record, gate.recording(request));
     }
+    if (interrupted) return exitCodes.interrupted;
     const { failOn } = flags;
     const met = failOn !== undefined && report.findings.some(({ severity }) => atLeast(severity, failOn));
     return met ? exitCodes.thresholdMet : exitCodes.ran;

@@ -28,6 +28,19 @@ function sweepFlags(): Option[] {
   return [namespace, all, ...sourceFlags(), ...sharedFlags('format', 'fail-on')];
 }
 
+function askFlags(): Option[] {
+  const [namespace, all] = sharedFlags('namespace', 'all-namespaces') as [Option, Option];
+  namespace.description = 'where to look, unless the question says';
+  return [
+    namespace,
+    all,
+    ...sourceFlags(),
+    formatFlag(),
+    new Option('--replay <id|file>', 'show a stored run again, with no model or cluster').conflicts('resume'),
+    new Option('--resume <id>', 'decide on the call that a run waits for, and go on'),
+  ];
+}
+
 function doctorFlags(): Option[] {
   const [namespace] = sharedFlags('namespace') as [Option];
   namespace.description = 'also check this namespace; with --manifest, where objects without one will go';
@@ -60,6 +73,10 @@ function createProgram(): Command {
     async (flags) => exit(await (await import('./sweep.ts')).runSweep(flags)),
   );
 
+  command('ask', 'answer a question with cited evidence', askFlags())
+    .argument('[question...]', 'such as "why is checkout failing in shop?"')
+    .action(async (words, flags) => exit(await (await import('./ask.ts')).runAsk(words, flags)));
+
   const rulesFlags = sharedFlags('prometheus', 'config', 'context', 'format', 'fail-on');
   command('rules', 'review alert rules against a live Prometheus', rulesFlags)
     .argument('[file...]', 'rule files (default: the rules that Prometheus has loaded)')
@@ -69,7 +86,11 @@ function createProgram(): Command {
     async (flags) => exit(await (await import('./doctor.ts')).runDoctor(flags)),
   );
 
-  command('eval', 'replay scenarios, and score the reports against their expected answers', [formatFlag()])
+  const evalFlags = [
+    new Option('--model', "score the configured model, without the code's findings"),
+    ...sharedFlags('config', 'format'),
+  ];
+  command('eval', 'replay scenarios, and score the reports against their expected answers', evalFlags)
     .argument('[dir]', 'a scenario, or a folder of them', './scenarios')
     .action(async (directory, flags) => exit(await (await import('./eval.ts')).runEval(directory, flags)));
 

@@ -16,11 +16,14 @@ export interface History {
   newer?: boolean;
 }
 
+export function stateFolder(name: string, { XDG_STATE_HOME: state = '' }: NodeJS.ProcessEnv): string {
+  return join(isAbsolute(state) ? state : join(homedir(), '.local', 'state'), 'lookout', name);
+}
+
 /** One file for each line of history. `line` is whatever tells it from the others. */
 export function historyFile(line: readonly string[], env: NodeJS.ProcessEnv): string {
-  const { XDG_STATE_HOME: state = '' } = env;
   const name = createHash('sha256').update(JSON.stringify(line)).digest('hex').slice(0, 16);
-  return join(isAbsolute(state) ? state : join(homedir(), '.local', 'state'), 'lookout', 'sweeps', `${name}.json`);
+  return join(stateFolder('sweeps', env), `${name}.json`);
 }
 
 /** Checked by hand, since loading a schema library would slow every sweep. */

@@ -7,7 +7,7 @@ export interface NamedScore extends Score {
   name: string;
 }
 
-interface Tally {
+export interface Tally {
   right: number;
   of: number;
 }
@@ -33,11 +33,7 @@ function tableOf(scores: readonly NamedScore[]): string[][] {
   const mark = (right: boolean | null): string => (right === null ? '-' : right ? 'yes' : 'NO');
   return [
     ['Scenario', 'Passed', 'Object', 'Cause', 'Change', 'False alarms'],
-    ...scores.map((score) => [
-      plainLine(score.name),
-      ...aspects.map((aspect) => mark(score[aspect])),
-      `${score.falseAlarms}`,
-    ]),
+    ...scores.map((score) => [score.name, ...aspects.map((aspect) => mark(score[aspect])), `${score.falseAlarms}`]),
     ['Total', ...aspects.map((aspect) => `${total[aspect].right}/${total[aspect].of}`), `${total.falseAlarms}`],
   ];
 }
@@ -60,11 +56,16 @@ function asMarkdown(table: string[][]): string[] {
 /** Each scenario's score, the total, and every miss. The result ends with a newline. */
 export function renderScorecard(scores: readonly NamedScore[], format: Format): string {
   if (format === 'json') return `${visibleJson({ schema: 1, total: totalOf(scores), scenarios: scores }, 2)}\n`;
-  const misses = scores.flatMap(({ name, misses }) => misses.map((miss) => plainLine(`${name}: ${miss}`)));
+  const misses = scores.flatMap(({ name, misses }) => misses.map((miss) => `${name}: ${miss}`));
+  return renderTable(tableOf(scores), misses, format);
+}
+
+/** A table whose first row is its head, and lines below it. */
+export function renderTable(rows: string[][], notes: string[], format: Exclude<Format, 'json'>): string {
+  const table = rows.map((row) => row.map(plainLine));
+  const lines = notes.map(plainLine);
   const blocks =
-    format === 'markdown'
-      ? [asMarkdown(tableOf(scores)), misses.map((miss) => `- ${literal(miss)}`)]
-      : [asText(tableOf(scores)), misses];
+    format === 'markdown' ? [asMarkdown(table), lines.map((line) => `- ${literal(line)}`)] : [asText(table), lines];
   return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

@@ -1,0 +1,61 @@
+import type { Format } from '../channels/render/render.ts';
+import { LookoutError } from '../domain/errors.ts';
+import { Gate } from '../evidence/gate.ts';
+import { ask, checkQuestion } from '../incidents/question.ts';
+import { replayRun } from './ask-replay.ts';
+import { resume, waitingRun } from './ask-resume.ts';
+import { loadConfig } from './config/load.ts';
+import { exitCodes } from './exit.ts';
+import { printReport } from './output.ts';
+import { atTerminal, attend } from './runs-attend.ts';
+import { requestFor, type ScopeFlags } from './targets.ts';
+import { openCluster, type SourceFlags } from './wiring.ts';
+
+interface Flags extends SourceFlags, ScopeFlags {
+  config?: string;
+  format: Format;
+  replay?: string;
+  resume?: string;
+}
+
+async function answer(question: string, flags: Flags): Promise<number> {
+  const config = await loadConfig(flags.config, process.env);
+  const { cluster, request: recorded } = await openCluster(config, flags);
+  const consultant = config.model && (await (await import('./consultant.ts')).openConsultant(config));
+  try {
+    const person = atTerminal();
+    const run = flags.resume === undefined ? undefined : await waitingRun(flags.resume, person);
+    const gate = new Gate({ cluster, redact: config.redact.patterns, signal: person.signal });
+    const asked = {
+      question,
+      namespace: flags.allNamespaces ? undefined : flags.namespace,
+      request: requestFor(
+        { ...flags, objects: [], alerts: [] },
+        { defaultNamespace: cluster.defaultNamespace, recorded },
+      ),
+    };
+    if (consultant) person.tell('Collecting evidence…');
+    const { report, trajectory } = run
+      ? await resume(run, gate, consultant, person)
+      : await attend(person, gate, (hooks) => ask(asked, gate, consultant, hooks));
+    const outage = person.signal.aborted || trajectory ? undefined : gate.outage();
+    if (outage && report.findings.length === 0) throw new LookoutError('unreachable', outage);
+    await printReport(report, flags.format);
+    return person.signal.aborted ? exitCodes.interrupted : exitCodes.ran;
+  } finally {
+    cluster.close();
+    await consultant?.close();
+  }
+}
+
+/** Yields the exit code. */
+export async function runAsk(words: string[], flags: Flags): Promise<number> {
+  const question = words.join(' ');
+  if (flags.replay === undefined && flags.resume === undefined) checkQuestion(question);
+  else if (words.length > 0) {
+    throw new LookoutError('input', { message: 'A stored run already has its question.', hint: 'Leave this one out.' });
+  }
+  if (flags.replay === undefined) return answer(question, flags);
+  await replayRun(flags.replay, flags.format);
+  return exitCodes.ran;
+}

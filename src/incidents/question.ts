@@ -1,0 +1,61 @@
+import { LookoutError } from '../domain/errors.ts';
+import type { Report } from '../domain/report.ts';
+import type { Request } from '../domain/request.ts';
+import type { Trajectory } from '../domain/runs.ts';
+import { count } from '../domain/text.ts';
+import type { Gate } from '../evidence/gate.ts';
+import { type Consultant, type Consultation, consult } from './consult.ts';
+import { investigateThrough } from './investigate.ts';
+import { scopeOfQuestion } from './question-scope.ts';
+
+export const maxQuestionLength = 2000;
+
+export interface Question {
+  question: string;
+  /** Where to look for names, unless the question says. */
+  namespace?: string | undefined;
+  /** What to investigate if the question names nothing. */
+  request?: Request | undefined;
+}
+
+export function checkQuestion(question: string): void {
+  if (question.trim() === '') {
+    throw new LookoutError('input', { message: 'The question is empty.', hint: 'Try "why is checkout failing?".' });
+  }
+  if (question.length > maxQuestionLength) {
+    throw new LookoutError('input', {
+      message: `The question has ${count(question.length, 'character')}, and the limit is ${maxQuestionLength}.`,
+      hint: 'Shorten it: Lookout reads the logs and objects by itself.',
+    });
+  }
+}
+
+/** The health of something else does not answer a question about a thing that is not there. */
+function withMissing(report: Report, missing: string[]): Report {
+  if (missing.length === 0) return report;
+  return {
+    ...report,
+    status: report.status === 'healthy' ? 'inconclusive' : report.status,
+    summary: `${missing[0]} ${report.summary}`,
+    gaps: [...missing.map((reason) => ({ source: 'question', reason })), ...report.gaps],
+  };
+}
+
+/** Code investigates what the question names, and then the model answers. It throws only for an empty or long question. */
+export async function ask(
+  { question, ...given }: Question,
+  gate: Gate,
+  consultant: Consultant | undefined,
+  hooks: Pick<Consultation, 'run' | 'decision' | 'onStep' | 'checkpoint' | 'signal'> = {},
+): Promise<{ report: Report; request: Request; trajectory?: Trajectory }> {
+  checkQuestion(question);
+  const { request, missing } = await scopeOfQuestion(gate, gate.redactor.text(question), given);
+  const report = withMissing(await investigateThrough(gate, request), gate.redactor.value(missing));
+  if (!consultant || consultant.use === 'never') {
+    const why = consultant ? 'model.use is "never"' : 'No model is configured';
+    const reason = `${why}, so this is what code found in ${report.subject}, and not an answer to the question itself.`;
+    return { request, report: { ...report, gaps: [...report.gaps, { source: 'model', reason }] } };
+  }
+  if (gate.outage() && report.findings.length === 0 && typeof hooks.run !== 'object') return { request, report };
+  return { request, ...(await consult(consultant, gate, { ...hooks, report, request, question })) };
+}
