@@ -4,8 +4,29 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const options = {
-  entryPoints: { cli: 'src/cli/main.ts' },
+// These libraries are large and most runs need none, so each is a file that is read when it is first imported.
+// Lookout's own code stays in one bundle, so a process has one of each of its classes.
+const libraries = [
+  { name: 'models.js', filter: /^(ai$|@ai-sdk\/)/ },
+  { name: 'mcp.js', filter: /^@modelcontextprotocol\// },
+  { name: 'git.js', filter: /^simple-git$/ },
+].map((library) => ({ ...library, imports: new Set() }));
+
+const librariesApart = {
+  name: 'libraries-apart',
+  setup({ onResolve, onLoad }) {
+    for (const { name, filter, imports } of libraries) {
+      onResolve({ filter }, ({ path }) => ({ path, namespace: name }));
+      onResolve({ filter: /^\.\//, namespace: name }, ({ path }) => ({ path, external: true }));
+      onLoad({ filter, namespace: name }, ({ path }) => {
+        imports.add(path);
+        return { contents: `module.exports = require('./${name}')['${path}'];` };
+      });
+    }
+  },
+};
+
+const common = {
   outdir: 'dist',
   bundle: true,
   format: 'cjs',
@@ -14,15 +35,21 @@ const options = {
   target: 'node20',
   minifyWhitespace: true,
   minifySyntax: true,
-  external: ['libsql'],
-  // The bundle is one function, which launcher.cjs compiles and calls.
-  banner: { js: '(function (require, __bundleUrl) {' },
-  footer: { js: '})' },
-  define: { 'import.meta.url': '__bundleUrl' },
   legalComments: 'none',
   metafile: true,
   write: false,
   logLevel: 'warning',
+};
+
+const options = {
+  ...common,
+  entryPoints: { cli: 'src/cli/main.ts' },
+  external: ['libsql'],
+  plugins: [librariesApart],
+  // The bundle is one function, which launcher.cjs compiles and calls.
+  banner: { js: '(function (require, __bundleUrl) {' },
+  footer: { js: '})' },
+  define: { 'import.meta.url': '__bundleUrl' },
 };
 
 // The server and doctor are most of the code, and would slow every other command, so those have a bundle without them.
@@ -31,8 +58,15 @@ const [full, lean] = await Promise.all([
   build({ ...options, external: [...options.external, './serve.ts', './doctor.ts'], minifyIdentifiers: true }),
 ]);
 
+const apart = await Promise.all(
+  libraries.map(({ imports }) => {
+    const contents = [...imports].sort().map((path) => `export * as '${path}' from '${path}';`);
+    return build({ ...common, stdin: { contents: contents.join('\n'), resolveDir: '.' }, minifyIdentifiers: true });
+  }),
+);
+
 function licences() {
-  const inputs = Object.keys(full.metafile.inputs);
+  const inputs = [full, ...apart].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...packages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
@@ -53,6 +87,7 @@ const launcher = readFileSync('scripts/launcher.cjs', 'utf8');
 const files = new Map([
   [server.name, server.text],
   [bundle.name, bundle.text],
+  ...libraries.map(({ name }, at) => [name, apart[at].outputFiles[0].text]),
   ['cli.js', launcher.replace('@SERVER@', server.name).replace('@BUNDLE@', bundle.name)],
   ['package.json', '{ "type": "commonjs" }\n'],
 ]);
