@@ -34,7 +34,9 @@ function reread({ steps, ending }: Trajectory): RunEnding {
   const text = roundsOf(steps).at(-1)?.reply.text;
   if (ending.state !== 'answered' || text === undefined) return ending;
   const parsed = parseAnswer(text);
-  return 'answer' in parsed ? { state: 'answered', answer: withEvidenceIds(parsed.answer, steps) } : failed(parsed.problem);
+  return 'answer' in parsed
+    ? { state: 'answered', answer: withEvidenceIds(parsed.answer, steps) }
+    : failed(parsed.problem);
 }
 
 /** Runs the loop again on the recorded replies and results, with no model and no cluster. */

@@ -1,31 +1,52 @@
-const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])| +|[!-/:-@[-`{-~]+|\d+|[^ -~]+/g;
+const KINDS = { other: 0, lower: 1, upper: 2, digit: 3, space: 4, mark: 5 } as const;
+type Kind = (typeof KINDS)[keyof typeof KINDS];
+
+const ASCII = Array.from({ length: 128 }, (_, code): Kind => {
+  const character = String.fromCharCode(code);
+  if (/[a-z]/.test(character)) return KINDS.lower;
+  if (/[A-Z]/.test(character)) return KINDS.upper;
+  if (/\d/.test(character)) return KINDS.digit;
+  if (character === ' ') return KINDS.space;
+  return /[!-~]/.test(character) ? KINDS.mark : KINDS.other;
+});
+const VOWELS = ASCII.map((_, code) => /[aeiouy]/i.test(String.fromCharCode(code)));
+const RARE_LETTERS = ASCII.map((_, code) => /[jqxz]/i.test(String.fromCharCode(code)));
 /** Marks that every vocabulary holds as one token. */
 const JOINED_MARKS = /":"|","|":|",|"}|{"|\["|"]|="|:\/\/|--|\.\.\./g;
-const RARE_PAIRS = /[^aeiouy](?=[^aeiouy]{2})|[jqz]|x(?![aeiptc]|$)/g;
 
-function isDigit(character: string | undefined): boolean {
-  return character !== undefined && character >= '0' && character <= '9';
+function kindAt(text: string, index: number): Kind {
+  const code = index >= 0 && index < text.length ? text.charCodeAt(index) : 128;
+  return code < 128 ? (ASCII[code] ?? KINDS.other) : KINDS.other;
 }
 
 /** A word after a space is mostly one token. Letters inside a hash or a generated name are nearly one each. */
-function wordTokens(word: string, before: string | undefined, after: string | undefined): number {
-  const { length } = word;
-  if (isDigit(before) || isDigit(after) || length > 20) return Math.ceil(length * 0.75);
-  if (length > 1 && word === word.toUpperCase()) return 0.6 + length * 0.55;
-  const rare = word.toLowerCase().match(RARE_PAIRS)?.length ?? 0;
-  return Math.min(length, 1 + Math.max(0, length - 3) * (before === ' ' ? 0.13 : 0.22) + rare * 0.6);
+function wordTokens(text: string, start: number, end: number): number {
+  const length = end - start;
+  const before = kindAt(text, start - 1);
+  if (before === KINDS.digit || kindAt(text, end) === KINDS.digit || length > 20) return Math.ceil(length * 0.75);
+  if (length > 1 && kindAt(text, end - 1) === KINDS.upper) return 0.6 + length * 0.55;
+  let [rare, consonants] = [0, 0];
+  for (let index = start; index < end; index++) {
+    const code = text.charCodeAt(index);
+    consonants = VOWELS[code] ? 0 : consonants + 1;
+    if (consonants > 2 || RARE_LETTERS[code]) rare++;
+  }
+  const glued = before === KINDS.lower || before === KINDS.upper ? 0.5 : 0;
+  const long = Math.max(0, length - 3) * (before === KINDS.space ? 0.1 : 0.2) + Math.max(0, length - 9) * 0.4;
+  return Math.min(length, 1 + glued + long + rare * 0.6);
 }
 
-function pieceTokens(piece: string, before: string | undefined, after: string | undefined): number {
-  const first = piece[0] ?? '';
-  if (first === ' ') {
-    const joinsNext = after !== undefined && after > ' ' && after <= '~' && !isDigit(after);
-    return Math.ceil((piece.length - Number(joinsNext)) / 8);
-  }
-  if (isDigit(first)) return piece.length;
-  if (first < ' ' || first > '~') return Buffer.byteLength(piece);
-  if (/[a-z]/i.test(first)) return wordTokens(piece, before, after);
-  return piece.replace(JOINED_MARKS, '.').length;
+function pieceTokens(text: string, start: number, end: number): number {
+  const length = end - start;
+  const kind = kindAt(text, start);
+  if (kind === KINDS.digit) return length;
+  if (kind === KINDS.other) return Buffer.byteLength(text.slice(start, end));
+  if (kind === KINDS.mark) return length === 1 ? 1 : text.slice(start, end).replace(JOINED_MARKS, '.').length;
+  if (kind !== KINDS.space) return wordTokens(text, start, end);
+  const next = kindAt(text, end);
+  const alone = Number(next === KINDS.digit || next === KINDS.other);
+  // Indentation mostly joins the line break before it, and the last space joins the next word.
+  return alone + (text[start - 1] === '\n' ? (length - 1) / 16 : Math.ceil((length - 1) / 16));
 }
 
 /**
@@ -34,8 +55,11 @@ function pieceTokens(piece: string, before: string | undefined, after: string | 
  */
 export function estimateTokens(text: string): number {
   let tokens = 0;
-  for (const { 0: piece, index } of text.matchAll(PIECES)) {
-    tokens += pieceTokens(piece, text[index - 1], text[index + piece.length]);
+  for (let start = 0, end = 1; start < text.length; start = end++) {
+    const first = kindAt(text, start);
+    const kind = first === KINDS.upper && kindAt(text, end) === KINDS.lower ? KINDS.lower : first;
+    while (end < text.length && kindAt(text, end) === kind) end++;
+    tokens += pieceTokens(text, start, end);
   }
   return Math.ceil(tokens);
 }
