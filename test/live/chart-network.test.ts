@@ -180,7 +180,7 @@ describe.concurrent('rendering fails', () => {
 
   test('but not for a local repository, or for an argument of an MCP tool that is named url', async () => {
     const values = valuesWith((_, { config }) => {
-      config.repositories = [{ url: '/repos/platform' }, { url: 'file:///repos/apps' }];
+      config.repositories = [{ url: '/repos/platform' }, { url: 'repos/apps' }];
       config.mcp = [{ command: ['x'], env: { url: 'y' }, tools: { get: { arguments: { url: { forbidden: true } } } } }];
     });
     expect(policiesOf(await render(values))).toEqual(policiesOf(await render(example)));

@@ -26,7 +26,7 @@ Empty for one that stays in the pod. A file's path stands for itself.
     {{- $path := printf "%s.%s" $.path $key -}}
     {{- if and $item (has $key (list "url" "kubeconfig")) -}}
       {{- /* A repository in a folder needs no flow. */ -}}
-      {{- if and (hasPrefix "config.repositories" $path) (kindIs "string" $item) (regexMatch `^(file://|[^:$]*$)` (toString $item)) }}{{ $item = "" }}{{ end -}}
+      {{- if and (hasPrefix "config.repositories" $path) (kindIs "string" $item) (regexMatch `^[^:$]*$` (toString $item)) }}{{ $item = "" }}{{ end -}}
       {{- if kindIs "map" $item }}{{ $item = $item.file }}{{ end -}}
       {{- with include "lookout.flows.address" $item }}{{ $_ := set $.found $path . }}{{ end -}}
     {{- else -}}
