@@ -4,6 +4,7 @@ import type { ClusterSource } from '../domain/ports.ts';
 import { unknown } from '../domain/reads.ts';
 import type { Channel } from '../domain/work.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
+import type { Consultant } from '../incidents/consult.ts';
 import type { Alertmanager } from '../incidents/reconcile.ts';
 import type { Telemetry } from '../server/telemetry.ts';
 import type { Traces } from '../server/telemetry-traces.ts';
@@ -58,6 +59,17 @@ export function openAlertmanagers(
       for (const service of services) service.close();
     },
   };
+}
+
+/** Undefined when no model is to be used. */
+export async function openModelWork(
+  config: Config,
+  telemetry: Telemetry,
+): Promise<{ consultant: Consultant & { close(): Promise<void> }; concurrency: number } | undefined> {
+  if (!config.model) return undefined;
+  const { openConsultant } = await import('./consultant.ts');
+  const consultant = await openConsultant(config, { onCall: (call) => telemetry.called(call) });
+  return consultant && { consultant, concurrency: config.model.budget.concurrency };
 }
 
 export function openChannels(

@@ -11,7 +11,7 @@ import { openStore } from '../store/store.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { guardIdentities } from './serve-identity.ts';
-import { openAlertmanagers, openChannels, shareClusters } from './serve-parts.ts';
+import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openClusters, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
@@ -40,6 +40,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   const sources = await openClusters(config, flags);
   const store = await openStore(config.storage.url);
   const telemetry = createTelemetry(outputs, store, channels);
+  const model = await openModelWork(config, telemetry);
   const identities = guardIdentities(sources, {
     required: config.server.requireReadOnlyIdentity,
     onCall: (call, cluster) => telemetry.called(call, { cluster }),
@@ -59,6 +60,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       alertmanagers: senders.alertmanagers,
       channels: outbound.channels,
       investigate: traces?.investigations(investigate) ?? investigate,
+      model,
       policy: config.alerts,
       deadlines: config.deadlines,
       redact,
@@ -81,7 +83,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     if (cause instanceof LookoutError) throw cause;
   } finally {
     for (const part of [identities, ...clusters, senders, outbound]) part.close();
-    await store.close();
+    await Promise.all([store.close(), model?.consultant.close()]);
   }
   log.info('Stopped');
 }

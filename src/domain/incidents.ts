@@ -130,6 +130,7 @@ export interface ActiveAlerts {
 export interface IncidentReader {
   /** With a `limit`, the alerts are a sample: firing ones first, and one of each kind before a second of any. */
   get(id: string, limit?: number): Promise<Incident | undefined>;
+  head(id: string): Promise<IncidentHead | undefined>;
   /** `cursor` is the id of the last incident already seen. */
   list(page: { limit: number; cursor?: string | undefined; state?: IncidentState | undefined }): Promise<IncidentPage>;
   /** The ids of those whose `dueAt` has come. */
@@ -141,7 +142,6 @@ export interface IncidentReader {
 }
 
 export interface Incidents extends IncidentReader {
-  head(id: string): Promise<IncidentHead | undefined>;
   /** The newest incident with this key, or the one that it was merged into. */
   latest(key: string): Promise<IncidentHead | undefined>;
   /** The oldest open incident with this root cause. */

@@ -1,6 +1,7 @@
 import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
 import type { Report, Severity } from './report.ts';
+import type { RunReader, Runs } from './run-queue.ts';
 
 /** Work that is claimed is hidden from other workers until `until`, and is then offered again. */
 export interface Claim {
@@ -25,6 +26,9 @@ export class LeaseLost extends Error {
     super('The job was taken over by another worker, or dropped.');
   }
 }
+
+/** The database as a whole failed, so the work that met the failure is not to blame for it. */
+export class DatabaseUnavailable extends Error {}
 
 /** Investigations to run, most severe first. An incident has at most one job, so its reports come in order. */
 export interface Queue {
@@ -87,6 +91,7 @@ export interface Transaction {
   incidents: Incidents;
   queue: Queue;
   outbox: Outbox;
+  runs: Runs;
 }
 
 export interface Backlog {
@@ -108,9 +113,10 @@ export interface Store {
    */
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
+  runs: RunReader;
   inbox: Pick<Inbox, 'backlog'>;
   backlog(now?: number): Promise<Backlog>;
-  /** Deletes a batch of the incidents resolved and the messages set aside `before`, and returns how many. */
+  /** Deletes a batch of the incidents resolved, the runs ended and the messages set aside `before`, and returns how many. */
   prune(before: number, limit: number): Promise<number>;
   /** Offers at once the work that an earlier process had claimed, unless replicas share the database. Call it first. */
   recover(now: number): Promise<void>;

@@ -1,4 +1,6 @@
+import type { FinishReason } from '../domain/model.ts';
 import type { ReportStatus } from '../domain/report.ts';
+import type { RunOutcome } from '../domain/run-queue.ts';
 import type { Delivery } from '../domain/work.ts';
 
 /** Something that the server did, for its logs and metrics. No field holds a secret or a channel's address. */
@@ -9,6 +11,18 @@ export type Activity =
   | { type: 'investigated'; incident: string; status: ReportStatus; ms: number }
   | { type: 'investigation-failed'; incident: string; attempt: number; reason: string }
   | { type: 'delivery'; incident: string; channel: string; attempt: number; delivery: Delivery }
+  /** `input` and `output` are tokens. */
+  | { type: 'model-called'; finish: FinishReason | 'error'; input: number; output: number }
+  | { type: 'run-ended'; run: string; incident: string | null; outcome: RunOutcome; reason: string | null }
+  | {
+      type: 'run-decided';
+      run: string;
+      call?: string;
+      tool?: string;
+      arguments?: string;
+      approved: boolean;
+      by: string;
+    }
   | { type: 'storage-failed'; reason: string };
 
 export type Observe = (activity: Activity) => void;

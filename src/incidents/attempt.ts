@@ -28,8 +28,12 @@ export interface AttemptOptions {
 interface Outcome {
   report?: Report;
   givenUp?: string;
+  /** The report comes from a look at the alerts' subjects, which a model could take further. */
+  investigated?: boolean;
 }
 
+/** The alerts of one incident are alike, and too many subjects would widen the look to their whole namespace. */
+export const alertsPerInvestigation = 20;
 const attemptsAfterErrors = 3;
 /** Higher, because a job that was running when the process died is rarely the reason why it died. */
 const attemptsAfterCrashes = 10;
@@ -38,6 +42,17 @@ const longestWrapUpMs = 2000;
 function alertsToInvestigate({ alerts }: Incident): Alert[] {
   const firing = alerts.filter((alert) => alert.status === 'firing');
   return firing.length > 0 ? firing : alerts;
+}
+
+export function requestFor(incident: Incident): Request {
+  const alerts = alertsToInvestigate(incident);
+  const sweeps = alerts.some((alert) => specialOf(alert) === 'sweep');
+  return sweeps ? { targets: alerts.slice(0, 1).map(sweepTarget), alerts: [] } : { targets: [], alerts };
+}
+
+/** The only cluster answers to any name. */
+export function clusterNamed(clusters: readonly ClusterSource[], name: string | undefined): ClusterSource | undefined {
+  return clusters.length === 1 ? clusters[0] : clusters.find((cluster) => cluster.name === name);
 }
 
 function bareReport(incident: Incident, verdict: Pick<Report, 'status' | 'summary' | 'gaps'>): Report {
@@ -116,21 +131,19 @@ export async function attemptReport(
   const alerts = alertsToInvestigate(incident);
   const verdict = grafanaVerdict(alerts);
   if (verdict) return { report: bareReport(incident, verdict) };
-  const cluster = clusters.length === 1 ? clusters[0] : clusters.find(({ name }) => name === incident.cluster);
+  const cluster = clusterNamed(clusters, incident.cluster);
   if (!cluster) return { report: unknownCluster(incident, clusters) };
   if (attempt > attemptsAfterCrashes) {
     const givenUp = `Lookout stopped ${attemptsAfterCrashes} times while investigating it.`;
     return { report: failed(incident, givenUp), givenUp };
   }
-  const sweeps = alerts.some((alert) => specialOf(alert) === 'sweep');
-  const request: Request = sweeps
-    ? { targets: alerts.slice(0, 1).map(sweepTarget), alerts: [] }
-    : { targets: [], alerts };
+  const request = requestFor(incident);
+  const sweeps = request.targets.length > 0;
   try {
     const done = await within(deadlines.investigation, stopping, (signal) =>
       investigate(request, { cluster, redact, signal }),
     );
-    if (done) return { report: sweeps ? { ...done.report, alerts } : done.report };
+    if (done) return sweeps ? { report: { ...done.report, alerts } } : { report: done.report, investigated: true };
     return {
       report: failed(incident, `The investigation passed its deadline of ${duration(deadlines.investigation)}.`),
     };

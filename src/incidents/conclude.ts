@@ -1,19 +1,32 @@
 import { createHash } from 'node:crypto';
-import type { IncidentHead } from '../domain/incidents.ts';
+import type { Incident, IncidentHead } from '../domain/incidents.ts';
 import { atLeast, type Finding, type Report } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
 import { presumedOver, timesFired } from './alert-history.ts';
+import { wantsModel } from './consult.ts';
 import { carryFlapping, flapsAfter, noteFlapping } from './flapping.ts';
-import { alertsPerMessage, announceEnd, type Occasion, tell } from './notify.ts';
+import { announceEnd, type Occasion, sampleOf, tell } from './notify.ts';
 import { severityOf } from './policy.ts';
+import { type ModelPolicy, raiseRun, scheduleRun } from './runs/schedule.ts';
+import { storeRevision, withdrawRun } from './runs/withdraw.ts';
 import { isOneOff } from './special-alerts.ts';
 import { subjectNotFound } from './targets-of-alerts.ts';
+
+interface Conclusion {
+  incidentId: string;
+  /** By code alone. */
+  report: Report;
+  /** Whether a degraded report is looked at again later. */
+  retry: boolean;
+  /** Only if a model could take this report further. */
+  model?: ModelPolicy | undefined;
+}
 
 const firstRetryMs = 15_000;
 const longestRetryMs = 600_000;
 
 /** Leaves out what moves while nothing changes: times, counts, pod names and wording. */
-function digestOf({ status, findings }: Report): string {
+export function digestOf({ status, findings }: Report): string {
   const facts = findings.map(({ fingerprint, severity, change }) =>
     JSON.stringify([fingerprint, severity, change && [change.object, change.revision, change.fields]]),
   );
@@ -36,6 +49,7 @@ function rootCauseOf({ findings: [first], gaps }: Report): string | null {
 async function merge(tx: Transaction, head: IncidentHead, survivor: IncidentHead, now: number): Promise<void> {
   const unseenAlerts = await tx.queue.has(head.id);
   await tx.queue.drop(head.id);
+  await withdrawRun(tx, head.id, 'The incident was merged into another.', now);
   await tx.incidents.merge(head.id, survivor.id, now);
   if (atLeast(head.severity, survivor.severity)) survivor.severity = head.severity;
   // People last heard that the survivor was over, and this is more than a flap.
@@ -44,24 +58,18 @@ async function merge(tx: Transaction, head: IncidentHead, survivor: IncidentHead
   await tx.incidents.save(survivor, now);
 }
 
-async function store(tx: Transaction, head: IncidentHead, report: Report, now: number): Promise<void> {
-  head.revision += 1;
-  await tx.incidents.putReport(head.id, { ...report, revision: head.revision }, now);
-}
-
 async function concludeOneOff(tx: Transaction, head: IncidentHead, report: Report, occasion: Occasion): Promise<void> {
   for (const { fingerprint } of report.alerts) {
     const known = await tx.incidents.alert(head.id, fingerprint);
     if (known) await tx.incidents.putAlert(head.id, presumedOver(known, occasion.now));
   }
-  await store(tx, head, report, occasion.now);
+  await storeRevision(tx, head, report, occasion.now);
   head.resolvedAt = occasion.now;
   await tell(tx, 'report', head, occasion);
 }
 
 /** For an alert that flapped before there was a report to say so in. */
 async function noteEarlyFlapping(tx: Transaction, head: IncidentHead, report: Report, now: number): Promise<void> {
-  if (head.episodes < flapsAfter) return;
   for (const { fingerprint } of report.alerts) {
     const known = await tx.incidents.alert(head.id, fingerprint);
     if (known && known.episodes.length >= flapsAfter) return noteFlapping(tx, head, known, now);
@@ -75,7 +83,8 @@ async function hasUnexplainedAlert(
   report: Report,
   previous: Report,
 ): Promise<boolean> {
-  const told = [severityOf(previous.alerts), ...previous.findings.filter(isFault).map(({ severity }) => severity)];
+  const proven = previous.findings.filter((finding) => isFault(finding) && finding.origin !== 'model');
+  const told = [severityOf(previous.alerts), ...proven.map(({ severity }) => severity)];
   const rules = new Set(previous.alerts.map(({ labels }) => labels.alertname));
   for (const alert of report.alerts) {
     const graver = !told.some((severity) => atLeast(severity, severityOf([alert])));
@@ -87,42 +96,79 @@ async function hasUnexplainedAlert(
 }
 
 /** Alerts that came during the investigation go out in its message, so they must not count as news afterwards. */
-async function withLatecomers(tx: Transaction, head: IncidentHead, report: Report): Promise<Report> {
+function withLatecomers(report: Report, sample: Incident | undefined): Report {
   const seen = new Set(report.alerts.map(({ fingerprint }) => fingerprint));
-  const current = (await tx.incidents.get(head.id, alertsPerMessage))?.alerts ?? [];
+  const current = sample?.alerts ?? [];
   const late = current.filter(({ status, fingerprint }) => status === 'firing' && !seen.has(fingerprint));
   return { ...report, alerts: [...report.alerts, ...late] };
 }
 
-/** Stores a revision if the evidence has changed, and says whether people should hear of it. */
-async function revise(tx: Transaction, head: IncidentHead, report: Report, now: number): Promise<boolean> {
+/** What a model has made, or is making, of these very findings stands, and the model is not asked again. */
+function isConsulted(previous: Report | undefined): previous is Report {
+  return previous?.model !== undefined || previous?.final === false;
+}
+
+/**
+ * Stores a revision if the evidence has changed, and says whether people should hear of it. `sample` is the incident
+ * with that revision.
+ */
+async function revise(
+  tx: Transaction,
+  head: IncidentHead,
+  { report, model }: Conclusion,
+  occasion: Occasion,
+): Promise<{ worthTelling: boolean; sample?: Incident | undefined }> {
+  const { now } = occasion;
   const digest = digestOf(report);
+  const same = digest === head.digest;
   const refired = head.told === 'resolved';
   const lasted = refired && head.resolvedAt === null && head.dueAt === null;
   const previous = await tx.incidents.report(head);
   const unexplained = previous !== undefined && (await hasUnexplainedAlert(tx, head, report, previous));
-  if (digest === head.digest && !unexplained) return lasted;
+  // An earlier firing may have ended before the model's turn.
+  const owed = lasted && model && !isConsulted(previous) && wantsModel(model, carryFlapping(previous, report));
+  if (same && !unexplained && !owed) return { worthTelling: lasted };
   head.digest = digest;
-  await store(tx, head, carryFlapping(previous, await withLatecomers(tx, head, report)), now);
-  if (!previous) await noteEarlyFlapping(tx, head, report, now);
+  const sample = await sampleOf(tx, head);
+  const found = carryFlapping(previous, withLatecomers(report, sample));
+  const kept = same && isConsulted(previous) ? { ...previous, alerts: found.alerts } : undefined;
+  if (kept) await raiseRun(tx, head, now);
+  const next = kept ?? (await scheduleRun(tx, { head, report: found, model }, occasion));
+  const stored = await storeRevision(tx, head, next, now);
+  const flapped = !previous && head.episodes >= flapsAfter;
+  if (flapped) await noteEarlyFlapping(tx, head, report, now);
   const known = new Set(previous?.findings.map(({ fingerprint }) => fingerprint));
-  return (
-    unexplained ||
-    !refired ||
-    lasted ||
-    report.findings.some((finding) => isFault(finding) && !known.has(finding.fingerprint))
-  );
+  const newFault = report.findings.some((finding) => isFault(finding) && !known.has(finding.fingerprint));
+  return {
+    worthTelling: unexplained || !refired || lasted || newFault,
+    sample: sample && !flapped ? { ...sample, report: stored } : undefined,
+  };
 }
 
 /**
- * Acts on an investigation's report: merges the incident, or stores and tells what is new. Call it after the job is
- * completed. With `retry`, a degraded report is looked at again later.
+ * Stores a model's amendment of `basis` as the next revision. What decides on repeats, merges and retries is taken
+ * from the code's findings alone, or left as it is.
  */
-export async function conclude(
+export async function reviseByRun(
   tx: Transaction,
-  { incidentId, report, retry }: { incidentId: string; report: Report; retry: boolean },
-  occasion: Occasion,
-): Promise<void> {
+  head: IncidentHead,
+  { basis, report }: { basis: Report; report: Report },
+  now: number,
+): Promise<Report> {
+  head.digest = digestOf(basis);
+  head.cause = rootCauseOf(basis);
+  const previous = await tx.incidents.report(head);
+  // The alerts that people were told of, against which the next one is judged.
+  const alerts = previous?.alerts ?? report.alerts;
+  return storeRevision(tx, head, carryFlapping(previous, { ...report, alerts }), now);
+}
+
+/**
+ * Acts on an investigation's report: merges the incident, or stores and tells what is new, and queues the model's
+ * run. Call it after the job is completed.
+ */
+export async function conclude(tx: Transaction, conclusion: Conclusion, occasion: Occasion): Promise<void> {
+  const { incidentId, report, retry } = conclusion;
   const { now } = occasion;
   const head = await tx.incidents.head(incidentId);
   if (!head || head.mergedInto) return;
@@ -133,12 +179,12 @@ export async function conclude(
   const survivor = head.cause === null ? undefined : await tx.incidents.withCause(head.cause, head.id);
   if (survivor) return merge(tx, head, survivor, now);
 
-  const worthTelling = await revise(tx, head, report, now);
+  const { worthTelling, sample } = await revise(tx, head, conclusion, occasion);
   const degraded = report.status === 'degraded';
   if (degraded && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
   head.retries = degraded ? head.retries + 1 : 0;
   if (head.resolvedAt !== null) head.dueAt = null;
-  if (worthTelling) await tell(tx, 'report', head, occasion);
+  if (worthTelling) await tell(tx, 'report', head, { ...occasion, sample });
   if (head.resolvedAt !== null) await announceEnd(tx, head, occasion);
   if (!worthTelling || head.resolvedAt !== null) await tx.incidents.save(head, now);
 }

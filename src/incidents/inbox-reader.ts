@@ -3,7 +3,7 @@ import { messageOf } from '../domain/errors.ts';
 import type { Parcel } from '../domain/inbox.ts';
 import type { Severity } from '../domain/report.ts';
 import { clip } from '../domain/text.ts';
-import type { Store, Transaction } from '../domain/work.ts';
+import { DatabaseUnavailable, type Store, type Transaction } from '../domain/work.ts';
 import type { Observe } from './activity.ts';
 
 export interface Portion {
@@ -57,7 +57,7 @@ export async function admitPortion(portion: Portion, options: ReaderOptions): Pr
       for (const parcel of batch) await tx.inbox.remove(parcel);
     });
   } catch (error) {
-    if (batch.length === 0) throw error;
+    if (batch.length === 0 || error instanceof DatabaseUnavailable) throw error;
     await isolate(batch, error, options);
   }
   return batch.length > 0;

@@ -1,8 +1,9 @@
 import { messageOf } from '../domain/errors.ts';
 import type { Job, Transaction } from '../domain/work.ts';
-import { type AttemptOptions, attemptReport } from './attempt.ts';
+import { type AttemptOptions, alertsPerInvestigation, attemptReport } from './attempt.ts';
 import { conclude } from './conclude.ts';
 import { announceEnd } from './notify.ts';
+import type { ModelPolicy } from './runs/schedule.ts';
 import { claimSuspectsApart, isSuspect } from './suspects.ts';
 import { keepUp, type UpkeepOptions } from './upkeep.ts';
 import { backoffMs, createWorker, insist, renewEach, type Worker } from './worker.ts';
@@ -10,13 +11,12 @@ import { backoffMs, createWorker, insist, renewEach, type Worker } from './worke
 export interface InvestigatorOptions extends AttemptOptions, UpkeepOptions {
   /** How many of `wanted` investigations may start now. */
   share(wanted: number): number;
-  /** Called when messages may have been stored. */
+  modelPolicy?: ModelPolicy | undefined;
+  /** Called when messages or runs may have been stored. */
   onReport(): void;
 }
 
 const concurrency = 16;
-/** The alerts of one incident are alike, and too many subjects would widen the look to their whole namespace. */
-const alertsPerInvestigation = 20;
 
 /** For an incident that was reported and has since ended, or that is no longer there to report. */
 async function skip(tx: Transaction, job: Job, options: InvestigatorOptions): Promise<void> {
@@ -37,15 +37,16 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
     await store.transact((tx) => skip(tx, job, options));
     return options.onReport();
   }
-  const { report, givenUp } = await attemptReport(incident, job.attempt, stopping, options);
+  const { report, givenUp, investigated } = await attemptReport(incident, job.attempt, stopping, options);
   const now = Date.now();
   // A report cut short by shutdown would blame the cluster for the reads that were abandoned.
   if (stopping.aborted) return store.transact(({ queue }) => queue.release(job, now));
   if (!report) return store.transact(({ queue }) => queue.retry(job, now + backoffMs(job.attempt)));
 
+  const model = investigated ? options.modelPolicy : undefined;
   const finish = async (tx: Transaction): Promise<void> => {
     await (givenUp ? tx.queue.setAside(job, givenUp, now) : tx.queue.complete(job, now));
-    await conclude(tx, { incidentId, report, retry: !givenUp }, { ...options, now });
+    await conclude(tx, { incidentId, report, retry: !givenUp, model }, { ...options, now });
   };
   await insist(() => store.transact(finish), stopping);
   options.onReport();

@@ -1,5 +1,6 @@
-import type { AlertPolicy, IncidentHead } from '../domain/incidents.ts';
+import type { AlertPolicy, Incident, IncidentHead } from '../domain/incidents.ts';
 import type { Notification, Transaction } from '../domain/work.ts';
+import { withdrawAtEnd } from './runs/withdraw.ts';
 
 /** The functions that take this and an incident's head change the head, and leave it to their caller to save it. */
 export interface Occasion {
@@ -8,20 +9,27 @@ export interface Occasion {
   now: number;
 }
 
-export const alertsPerMessage = 20;
+const alertsPerMessage = 20;
 
+/** The incident with as many of its alerts as a message holds. */
+export function sampleOf(tx: Transaction, { id }: IncidentHead): Promise<Incident | undefined> {
+  return tx.incidents.get(id, alertsPerMessage);
+}
+
+/** `sample` spares a second read, if only the report and the count of investigations have changed since. */
 export async function tell(
   tx: Transaction,
   event: Notification['event'],
   head: IncidentHead,
-  { channels, now }: Occasion,
+  { channels, now, sample }: Occasion & { sample?: Incident | undefined },
 ): Promise<void> {
   head.told = event === 'resolved' ? 'resolved' : 'open';
   await tx.incidents.save(head, now);
-  const stored = channels.length > 0 && (await tx.incidents.get(head.id, alertsPerMessage));
+  const stored = channels.length > 0 && (sample ?? (await sampleOf(tx, head)));
   if (!stored) return;
   const { report, ...incident } = stored;
-  await tx.outbox.add(channels, { event, incident, report }, now);
+  const since = sample && { investigations: head.investigations, updatedAt: new Date(now).toISOString() };
+  await tx.outbox.add(channels, { event, incident: { ...incident, ...since }, report }, now);
 }
 
 /** Also ends the incidents that people had heard of before they were merged into this one. */
@@ -29,6 +37,7 @@ export async function tellEnd(tx: Transaction, head: IncidentHead, occasion: Occ
   head.dueAt = null;
   // Nobody is told of the end of an incident that they never heard of.
   if (head.told === null) return;
+  await withdrawAtEnd(tx, head, occasion.now);
   await tell(tx, 'resolved', head, occasion);
   for (const merged of await tx.incidents.mergedAndUntold(head.id)) await tell(tx, 'resolved', merged, occasion);
 }

@@ -10,6 +10,10 @@ import { admitAlerts } from './intake.ts';
 import { createInvestigator, type InvestigatorOptions } from './investigator.ts';
 import { createPace } from './pace.ts';
 import { defaultPolicy, isWanted } from './policy.ts';
+import { createRunDesk, type RunDesk } from './runs/desk.ts';
+import { observingRuns } from './runs/observed.ts';
+import type { PerformOptions } from './runs/perform.ts';
+import { createRunner } from './runs/runner.ts';
 import { createWorker } from './worker.ts';
 
 export interface Receipt {
@@ -25,26 +29,41 @@ export interface Pipeline {
   receive(alerts: readonly Alert[]): Promise<Receipt>;
   /** Admits the next few stored alerts to their incidents, as a started pipeline does by itself. False if none. */
   admit(): Promise<boolean>;
+  /** The model's work: questions, approvals, and what it did. */
+  runs: RunDesk;
   /** Starts the workers, on what an earlier process left unfinished too. */
   start(): Promise<void>;
   /** Work that has not ended after `graceMs` is left for the next start. `receive` goes on storing alerts. */
   stop(graceMs: number): Promise<void>;
 }
 
-export interface PipelineOptions extends Omit<InvestigatorOptions, 'channels' | 'onReport' | 'share' | 'policy'> {
+export interface PipelineOptions
+  extends Omit<InvestigatorOptions, 'channels' | 'onReport' | 'share' | 'policy' | 'modelPolicy'>,
+    Pick<PerformOptions, 'model' | 'investigateThrough'> {
   /** By name. The outbox stores the name, so it must be the same after a restart. */
   channels: ReadonlyMap<string, Channel>;
   policy?: AlertPolicy;
 }
 
 export function createPipeline(given: PipelineOptions): Pipeline {
-  const options = { ...given, policy: given.policy ?? defaultPolicy };
-  const { store, redact, observe, policy } = options;
+  const store = observingRuns(given.store, given.observe);
+  const options = { ...given, store, policy: given.policy ?? defaultPolicy };
+  const { redact, observe, policy, model } = options;
   const channels = [...options.channels.keys()];
   const clusters = options.clusters.map(({ name }) => name);
   const pace = createPace(wakeAll);
   const couriers = [...options.channels].map(([name, channel]) => createCourier(name, channel, options));
-  const investigator = createInvestigator({ ...options, channels, share: pace.share, onReport: wakeCouriers });
+  const runner = createRunner({ ...options, channels, onReport: wakeCouriers });
+  const investigator = createInvestigator({
+    ...options,
+    channels,
+    modelPolicy: model && { use: model.consultant.use, concurrency: model.concurrency },
+    share: pace.share,
+    onReport() {
+      wakeCouriers();
+      if (model) runner.wake();
+    },
+  });
   const admitter = createWorker({
     concurrency: 1,
     claim: async () => ((await admit()) ? ['admitted'] : []),
@@ -79,6 +98,10 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     wakeLaterSteps();
   }
 
+  function wakeRunner(): void {
+    if (running) runner.wake();
+  }
+
   return {
     async receive(alerts) {
       pace.requestArrived();
@@ -91,16 +114,19 @@ export function createPipeline(given: PipelineOptions): Pipeline {
 
     admit,
 
+    runs: createRunDesk({ ...options, onQueued: wakeRunner }),
+
     async start() {
       await store.recover(Date.now());
       running = true;
       wakeAll();
+      wakeRunner();
     },
 
     async stop(graceMs) {
       running = false;
       pace.stop();
-      await Promise.all([admitter, investigator, ...couriers].map((worker) => worker.stop(graceMs)));
+      await Promise.all([admitter, investigator, runner, ...couriers].map((worker) => worker.stop(graceMs)));
     },
   };
 }

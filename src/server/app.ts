@@ -3,8 +3,11 @@ import { LookoutError } from '../domain/errors.ts';
 import { type HealthParts, healthRoutes } from './health-routes.ts';
 import { incidentRoutes } from './incident-routes.ts';
 import { bodyLimitMiB } from './limits.ts';
+import { mcpRoutes } from './mcp-routes.ts';
+import type { McpParts } from './mcp-tools.ts';
 import { describeRoutes } from './openapi.ts';
 import { Refusal } from './refusal.ts';
+import { type RunParts, runRoutes } from './run-routes.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';
 
 function refusalFor(error: FastifyError): Refusal | undefined {
@@ -17,7 +20,7 @@ function refusalFor(error: FastifyError): Refusal | undefined {
   return statusCode < 500 ? new Refusal(statusCode, 'The request could not be read.') : undefined;
 }
 
-export function createApp(parts: WebhookParts & HealthParts): FastifyInstance {
+export function createApp(parts: WebhookParts & HealthParts & RunParts & { mcp: McpParts }): FastifyInstance {
   const { store, telemetry } = parts;
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
   const app = Fastify({ bodyLimit: bodyLimitMiB * 2 ** 20, requestTimeout: 30_000, return503OnClosing: false });
@@ -45,6 +48,8 @@ export function createApp(parts: WebhookParts & HealthParts): FastifyInstance {
   describeRoutes(app);
   app.register(webhookRoutes, parts);
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
+  app.register(runRoutes, parts);
+  app.register(mcpRoutes, parts);
   app.register(healthRoutes, parts);
   return app;
 }

@@ -2,6 +2,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { Secret } from '../domain/services.ts';
+import type { Caller } from '../incidents/runs/desk.ts';
 import { signatureAgeSeconds } from './limits.ts';
 import { Refusal } from './refusal.ts';
 
@@ -12,7 +13,7 @@ export interface Access {
   /** When set, a signature must cover the time in this header too. */
   webhookTimestampHeader?: string | undefined;
   apiToken?: Secret | undefined;
-  users: readonly { token: Secret; can: readonly string[] }[];
+  users: readonly { name: string; token: Secret; can: readonly string[] }[];
 }
 
 /** Throws a refusal unless the body is the one that was signed. */
@@ -60,13 +61,22 @@ export function checkSender(headers: IncomingHttpHeaders, access: Access): BodyC
   };
 }
 
+export type Right = 'read' | 'ask' | 'approve';
+
+/** Throws a refusal unless the token has the right. `apiToken` never approves, even if a user has the same token. */
+export function callerWith(right: Right, headers: IncomingHttpHeaders, { apiToken, users }: Access): Caller {
+  if (!apiToken && users.length === 0) throw new Refusal(401, 'The API is closed. Set server.apiToken to open it.');
+  const shared = apiToken !== undefined && bears(headers, apiToken);
+  const named = users.filter(({ token }) => bears(headers, token));
+  if (shared && right === 'approve') throw new Refusal(403, 'server.apiToken cannot approve. Use a named user.');
+  if (shared) return { name: null, can: ['read', 'ask'] };
+  if (named.length === 0) throw new Refusal(401, "Send server.apiToken, or a user's token, as a bearer token.");
+  const user = named.find(({ can }) => can.includes(right));
+  if (!user) throw new Refusal(403, `This user does not have "${right}".`);
+  return { name: user.name, can: user.can };
+}
+
 /** An `onRequest` hook. */
-export function readersOnly({ apiToken, users }: Access): (request: FastifyRequest) => Promise<void> {
-  const holders = apiToken ? [{ token: apiToken, can: ['read'] }, ...users] : users;
-  return async ({ headers }) => {
-    if (holders.length === 0) throw new Refusal(401, 'The API is closed. Set server.apiToken to open it.');
-    const matched = holders.filter(({ token }) => bears(headers, token));
-    if (matched.length === 0) throw new Refusal(401, "Send server.apiToken, or a user's token, as a bearer token.");
-    if (!matched.some(({ can }) => can.includes('read'))) throw new Refusal(403, 'This user does not have "read".');
-  };
+export function readersOnly(access: Access): (request: FastifyRequest) => Promise<void> {
+  return async ({ headers }) => void callerWith('read', headers, access);
 }

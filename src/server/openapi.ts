@@ -14,7 +14,11 @@ const securitySchemes = {
       'HMAC-SHA256 of the raw body under server.webhookHmacSecret, in hex. ' +
       'With server.webhookTimestampHeader, of "<Unix seconds>:<body>".',
   },
-  apiToken: { type: 'http', scheme: 'bearer', description: 'server.apiToken, or the token of a user who can read' },
+  apiToken: {
+    type: 'http',
+    scheme: 'bearer',
+    description: 'server.apiToken, or the token of a user who has the right',
+  },
 } as const;
 
 /** The library adds a twin of each named schema for requests, and only answers use them. */

@@ -7,6 +7,7 @@ import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 import { createApp } from './app.ts';
 import type { Access } from './auth.ts';
 import type { Phase } from './health-routes.ts';
+import { mcpPartsOf } from './mcp-routes.ts';
 import { createTelemetry, type Telemetry } from './telemetry.ts';
 
 interface Address {
@@ -60,7 +61,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const telemetry = options.telemetry ?? createTelemetry({ log }, store, [...options.channels.keys()]);
   const pipeline = createPipeline({ ...options, observe: telemetry.observe });
   let phase: Phase = 'starting';
-  const app = createApp({ access, store, pipeline, telemetry, phase: () => phase });
+  const mcp = mcpPartsOf(options);
+  const app = createApp({ access, mcp, store, pipeline, runs: pipeline.runs, telemetry, phase: () => phase });
 
   /** The port closes last: an alert that comes while work is ending is still stored, and Grafana would not resend it. */
   async function stop(): Promise<void> {

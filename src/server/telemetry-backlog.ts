@@ -1,4 +1,5 @@
 import { Gauge, type Registry } from 'prom-client';
+import type { RunHead, RunState } from '../domain/run-queue.ts';
 import type { Store } from '../domain/work.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 
@@ -14,12 +15,18 @@ const helps = {
   outbox_depth: 'Messages that are still to be delivered.',
   outbox_oldest_seconds: 'How long the oldest of those messages has waited.',
   outbox_set_aside: 'Messages that will not be tried again.',
+  runs_queued: 'Runs that wait for a slot at the model.',
+  runs_oldest_seconds: 'How long the oldest of those runs has waited.',
+  runs_running: 'Runs that hold a slot.',
+  runs_waiting: "Runs that wait for a person's approval.",
 };
 
 type Levels = Record<keyof typeof helps, number>;
 
 async function readLevels(store: Store): Promise<Levels> {
-  const [inbox, work] = await Promise.all([store.inbox.backlog(), store.backlog()]);
+  const [inbox, work, runs] = await Promise.all([store.inbox.backlog(), store.backlog(), store.runs.unfinished()]);
+  const runsThatAre = (wanted: RunState): RunHead[] => runs.filter(({ state }) => state === wanted);
+  const queued = runsThatAre('queued');
   return {
     inbox_depth: inbox.waiting,
     inbox_oldest_seconds: inbox.oldestAt === undefined ? 0 : Math.max(0, Date.now() - inbox.oldestAt) / 1000,
@@ -30,6 +37,10 @@ async function readLevels(store: Store): Promise<Levels> {
     outbox_depth: work.messages,
     outbox_oldest_seconds: work.oldestMessageMs / 1000,
     outbox_set_aside: work.setAside,
+    runs_queued: queued.length,
+    runs_oldest_seconds: Math.max(0, ...queued.map(({ updatedAt }) => Date.now() - updatedAt)) / 1000,
+    runs_running: runsThatAre('running').length,
+    runs_waiting: runsThatAre('waiting').length,
   };
 }
 

@@ -1,10 +1,23 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, type Registry } from 'prom-client';
 import manifest from '../../package.json' with { type: 'json' };
 import { callOutcomes } from '../domain/calls.ts';
+import { finishReasons } from '../domain/model.ts';
 import type { ReportStatus } from '../domain/report.ts';
+import { runOutcomes } from '../domain/run-queue.ts';
 import type { Delivery } from '../domain/work.ts';
 
-const sources = ['kubernetes', 'prometheus', 'loki', 'grafana', 'alertmanager', 'health-checks', 'notifications'];
+const sources = [
+  'kubernetes',
+  'prometheus',
+  'loki',
+  'grafana',
+  'alertmanager',
+  'health-checks',
+  'notifications',
+  'model',
+  'holmes',
+  'mcp',
+];
 const investigated: (ReportStatus | 'failed')[] = ['concluded', 'healthy', 'inconclusive', 'degraded', 'failed'];
 const delivered: Delivery['outcome'][] = ['sent', 'retry', 'rejected'];
 const buckets = [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120];
@@ -49,6 +62,11 @@ export function createMetrics(registry: Registry, channels: readonly string[]) {
       channel: channels,
       outcome: delivered,
     }),
+    modelCalls: counter('model_calls', 'Requests to the model, by why its reply ended.', {
+      finish: [...finishReasons, 'error'],
+    }),
+    tokens: counter('model_tokens', 'Tokens sent to the model, and written by it.', { direction: ['input', 'output'] }),
+    runs: counter('runs', "The model's runs that have ended.", { outcome: runOutcomes }),
     storageErrors: counter('storage_errors', 'Database operations that failed.'),
     calls: counter('outside_calls', 'Requests to other services.', { source: sources, outcome: callOutcomes }),
     callDuration: seconds('outside_call', 'How long a request to another service took, watches aside.', 'source'),

@@ -13,7 +13,7 @@ export interface Telemetry {
   log: Logger;
   observe: Observe;
   webhookAnswered(status: number): void;
-  called(call: OutsideCall, party: { cluster: string } | { channel: string }): void;
+  called(call: OutsideCall, party?: { cluster: string } | { channel: string }): void;
   /** A source that is down has a reason. */
   sourceChanged(cluster: string, source: string, reason: string | undefined): void;
   /** Answers whatever the database does. */
@@ -49,6 +49,19 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
       else if (activity.delivery.outcome === 'retry') log.warn(fields, 'Message not delivered; it will be tried again');
       else log.error(fields, 'Message set aside');
       break;
+    case 'model-called':
+      metrics.modelCalls.inc({ finish: activity.finish });
+      metrics.tokens.inc({ direction: 'input' }, activity.input);
+      metrics.tokens.inc({ direction: 'output' }, activity.output);
+      break;
+    case 'run-ended':
+      metrics.runs.inc({ outcome: activity.outcome });
+      if (activity.outcome === 'failed') log.warn(fields, 'Run failed');
+      else log.info(fields, 'Run ended');
+      break;
+    case 'run-decided':
+      log.info(fields, activity.approved ? 'A call was approved' : 'A call was refused');
+      break;
     case 'storage-failed':
       metrics.storageErrors.inc();
       log.error(fields, 'The database failed');
@@ -64,15 +77,22 @@ export function createTelemetry(
   const metrics = createMetrics(registry, channels);
   const refreshBacklog = backlogGauges(registry, store);
   const down = new Set<string>();
+  function addToAudit(fields: object): void {
+    audit?.write(`${JSON.stringify({ time: new Date().toISOString(), ...fields })}\n`);
+  }
   return {
     log,
-    observe: (activity) => record(activity, metrics, log),
+    observe(activity) {
+      record(activity, metrics, log);
+      const { type, ...fields } = activity;
+      if (type === 'run-decided') addToAudit({ source: 'approval', ...fields });
+    },
     webhookAnswered: (code) => metrics.requests.inc({ code }),
     called(call, party) {
       const { source } = call;
       metrics.calls.inc({ source, outcome: outcomeOf(call) });
       if (!/[?&]watch=true/.test(call.path)) metrics.callDuration.observe({ source }, call.ms / 1000);
-      audit?.write(`${JSON.stringify({ time: new Date().toISOString(), ...party, ...call })}\n`);
+      addToAudit({ ...party, ...call });
     },
     sourceChanged(cluster, source, reason) {
       metrics.sourceUp.set({ cluster, source }, Number(reason === undefined));

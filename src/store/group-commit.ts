@@ -1,5 +1,5 @@
+import { DatabaseUnavailable } from '../domain/work.ts';
 import type { Database } from './schema.ts';
-import { DatabaseUnavailable } from './unavailable.ts';
 
 type Work<T> = (transaction: Database) => Promise<T>;
 

@@ -32,6 +32,16 @@ export async function alertsOf(
   return { alerts: sample.map(parse), alertCount: Number(sample[0]?.total ?? 0) };
 }
 
+/** All the alerts of each incident, as they arrived. */
+export async function alertsOfEach(db: Database, ids: string[]): Promise<Map<string, Alert[]>> {
+  const rows = db.selectFrom('alerts').select(['incident_id', 'body']).where('incident_id', 'in', ids);
+  const alerts = new Map<string, Alert[]>(ids.map((id) => [id, []]));
+  for (const { incident_id, body } of await rows.orderBy('received_at').orderBy('fingerprint').execute()) {
+    alerts.get(incident_id)?.push(JSON.parse(body) as Alert);
+  }
+  return alerts;
+}
+
 export async function moveAlerts(db: Database, from: string, to: string): Promise<void> {
   const moving = db.selectFrom('alerts').select('fingerprint').where('incident_id', '=', from);
   await db.deleteFrom('alerts').where('incident_id', '=', to).where('fingerprint', 'in', moving).execute();

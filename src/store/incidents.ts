@@ -3,7 +3,7 @@ import { type Incident, type IncidentHead, type Incidents, newHead } from '../do
 import type { Report } from '../domain/report.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
-import { alertsIn, alertsOf, moveAlerts } from './incidents-alerts.ts';
+import { alertsIn, alertsOf, alertsOfEach, moveAlerts } from './incidents-alerts.ts';
 import type { Database } from './schema.ts';
 
 function iso(time: number): string {
@@ -37,8 +37,11 @@ async function reportOf(db: Database, { id, revision }: { id: string; revision: 
   return row && (JSON.parse(row.body) as Report);
 }
 
-async function load(db: Database, row: IncidentRow, limit?: number): Promise<Incident> {
-  const survivor = await survivorOf(db, row);
+function incidentOf(
+  row: IncidentRow,
+  survivor: IncidentRow,
+  { report, ...alerts }: Pick<Incident, 'alerts' | 'alertCount' | 'report'>,
+): Incident {
   return {
     id: row.id,
     state: survivor.resolved_at === null ? 'open' : 'resolved',
@@ -48,11 +51,37 @@ async function load(db: Database, row: IncidentRow, limit?: number): Promise<Inc
     updatedAt: iso(survivor.updated_at),
     resolvedAt: survivor.resolved_at === null ? null : iso(survivor.resolved_at),
     mergedInto: row.merged_into,
-    ...(await alertsOf(db, survivor.id, limit)),
+    ...alerts,
     episodes: survivor.episodes,
     investigations: survivor.investigations,
-    report: (await reportOf(db, survivor)) ?? null,
+    report,
   };
+}
+
+async function load(db: Database, row: IncidentRow, limit?: number): Promise<Incident> {
+  const survivor = await survivorOf(db, row);
+  const alerts = await alertsOf(db, survivor.id, limit);
+  return incidentOf(row, survivor, { ...alerts, report: (await reportOf(db, survivor)) ?? null });
+}
+
+/** Two queries for any number of incidents, of which none is merged. */
+async function loadPage(db: Database, rows: IncidentRow[]): Promise<Incident[]> {
+  if (rows.length === 0) return [];
+  const ids = rows.map(({ id }) => id);
+  const alertsById = await alertsOfEach(db, ids);
+  const latest = await db
+    .selectFrom('incidents')
+    .innerJoin('reports', (on) =>
+      on.onRef('incident_id', '=', 'incidents.id').onRef('reports.revision', '=', 'incidents.revision'),
+    )
+    .select(['incident_id', 'body'])
+    .where('incidents.id', 'in', ids)
+    .execute();
+  const reports = new Map(latest.map(({ incident_id, body }) => [incident_id, JSON.parse(body) as Report]));
+  return rows.map((row) => {
+    const alerts = alertsById.get(row.id) ?? [];
+    return incidentOf(row, row, { alerts, alertCount: alerts.length, report: reports.get(row.id) ?? null });
+  });
 }
 
 async function save(db: Database, head: IncidentHead, now: number): Promise<void> {
@@ -86,8 +115,7 @@ export function incidentsIn(db: Database): Incidents {
         .where('state', state ? '=' : '<>', state ?? 'merged')
         .orderBy('id', 'desc');
       const found = await (cursor ? newest.where('id', '<', cursor) : newest).limit(limit + 1).execute();
-      const items: Incident[] = [];
-      for (const row of found.slice(0, limit)) items.push(await load(db, row));
+      const items = await loadPage(db, found.slice(0, limit));
       return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
     },
 

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
 import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
+import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
@@ -53,6 +54,7 @@ const migrations: readonly (readonly string[])[] = [
     )`,
     'create index journal_by_object on journal (object_key, position)',
     'create index journal_by_age on journal (created_at)',
+    ...runsTable,
   ],
 ];
 

@@ -11,9 +11,9 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import { messageOf } from '../domain/errors.ts';
+import { DatabaseUnavailable } from '../domain/work.ts';
 import { bindable } from './bindable.ts';
 import type { Database } from './schema.ts';
-import { DatabaseUnavailable } from './unavailable.ts';
 
 const answerWithinMs = 10_000;
 

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
 import type { Queue } from '../domain/work.ts';
+import { pruneRuns } from './runs.ts';
 import type { Database } from './schema.ts';
 
-/** Deletes up to `limit` old set-aside messages and as many old incidents, and returns how many went. */
+/** Deletes up to `limit` old set-aside messages and as many old incidents and runs, and returns how many went. */
 export async function prune(db: Database, queue: Queue, before: number, limit: number): Promise<number> {
   const refused = db
     .selectFrom('outbox')
@@ -30,5 +31,5 @@ export async function prune(db: Database, queue: Queue, before: number, limit: n
     ids.push(id);
   }
   if (ids.length > 0) await db.deleteFrom('incidents').where('id', 'in', ids).execute();
-  return Number(messages.numDeletedRows) + ids.length;
+  return Number(messages.numDeletedRows) + ids.length + (await pruneRuns(db, before, limit));
 }

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
+import type { RunRow } from './runs-table.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
 // epoch, and a `body` is JSON.
@@ -64,6 +65,7 @@ export interface Tables extends IncidentTables {
   outbox: MessageRow;
   channels: ChannelRow;
   journal: JournalRow;
+  runs: RunRow;
 }
 
 export type Database = Kysely<Tables>;

@@ -10,6 +10,7 @@ import { type Backend, openBackend } from './open.ts';
 import { outboxIn } from './outbox.ts';
 import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
+import { runsIn } from './runs.ts';
 
 async function backlog({ db, jobsIn }: Backend, now: number): Promise<Backlog> {
   const [jobs, messages] = await Promise.all([jobsIn(db).count(), countWork(db, 'outbox')]);
@@ -32,9 +33,16 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
   return {
     transact: (work) =>
       commits.transact((tx) =>
-        work({ inbox: inboxIn(tx), incidents: incidentsIn(tx), queue: queueOver(jobsIn(tx)), outbox: outboxIn(tx) }),
+        work({
+          inbox: inboxIn(tx),
+          incidents: incidentsIn(tx),
+          queue: queueOver(jobsIn(tx)),
+          outbox: outboxIn(tx),
+          runs: runsIn(tx),
+        }),
       ),
     incidents: incidentsIn(db),
+    runs: runsIn(db),
     inbox: inboxIn(db),
     journal: {
       add: (...entry) => commits.transact((tx) => journalIn(tx, witness).add(...entry)),
@@ -49,6 +57,7 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
       await commits.transact(async (tx) => {
         await endLeases(tx, Number.MAX_SAFE_INTEGER);
         await tx.updateTable('outbox').set({ due_at: 0 }).where('state', '=', 'claimed').execute();
+        await tx.updateTable('runs').set({ due_at: 0 }).where('state', '=', 'running').execute();
       });
     },
     async close() {

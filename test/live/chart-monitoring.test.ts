@@ -29,6 +29,7 @@ const own = (metric, more = '', instance = 'a') =>
   `${metric}{namespace="ops", job="lookout", instance="${instance}", ${more}}`;
 const outcome = (name) => own('lookout_investigations_total', `outcome="${name}"`);
 const sent = (name, channel = 'chat') => own('lookout_notifications_total', `channel="${channel}", outcome="${name}"`);
+const finish = (reason) => own('lookout_model_calls_total', `finish="${reason}"`);
 const webhook = (code) => own('lookout_webhook_requests_total', `code="${code}"`);
 const source = own('lookout_source_up', 'cluster="prod", source="loki"');
 const workload = (metric) => `kube_${metric}{namespace="ai", ${metric.split('_')[0]}="llm"}`;
@@ -83,6 +84,14 @@ const cases = {
   LookoutRefusesAlerts: {
     firing: [{ [webhook(401)]: '0+1x60' }],
     quiet: [{ [webhook(401)]: '0x50 1x9', [webhook(202)]: '0+1x60' }],
+  },
+  LookoutModelRepliesCutOff: {
+    firing: [{ [finish('length')]: '0+1x60', [finish('stop')]: '0+8x60', [finish('error')]: '0+50x60' }],
+    quiet: [
+      { [finish('length')]: '0+1x60', [finish('stop')]: '0+2x60', [finish('tool-calls')]: '0+8x60' },
+      { [finish('length')]: '0x30 1x29', [finish('stop')]: '0x30 2x29' },
+      { [finish('length')]: '0x60', [finish('stop')]: '0x60' },
+    ],
   },
   LookoutBackendUnavailable: {
     firing: [

@@ -86,3 +86,14 @@ groups:
         annotations:
           summary: Lookout keeps answering webhooks with {{ $labels.code }}.
           description: After a 401, compare the sender's token with Lookout's. After a 413, set max_alerts on the receiver.
+
+      - alert: LookoutModelRepliesCutOff
+        expr: |-
+          sum by (namespace, job) (increase(lookout_model_calls_total{job="lookout", finish="length"}[1h]))
+            / sum by (namespace, job) (increase(lookout_model_calls_total{job="lookout", finish!="error"}[1h])) > 0.1
+          and sum by (namespace, job) (increase(lookout_model_calls_total{job="lookout", finish="length"}[1h])) > 1.5
+        for: 10m
+        labels: { lookout: self, severity: warning }
+        annotations:
+          summary: In the last hour, {{ $value | humanizePercentage }} of the model's replies hit the length limit.
+          description: Raise model.budget.outputTokens, or set model.thinking to false.
