@@ -55,7 +55,11 @@ const options = {
 // The server and doctor are most of the code, and would slow every other command, so those have a bundle without them.
 const [full, lean] = await Promise.all([
   build(options),
-  build({ ...options, external: [...options.external, './serve.ts', './doctor.ts'], minifyIdentifiers: true }),
+  build({
+    ...options,
+    external: [...options.external, './serve.ts', './doctor.ts', './mcp.ts'],
+    minifyIdentifiers: true,
+  }),
 ]);
 
 const apart = await Promise.all(

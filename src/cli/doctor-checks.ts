@@ -2,7 +2,6 @@ import type { Check, PermissionRow } from '../domain/checks.ts';
 import type { LookoutError } from '../domain/errors.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 import { checkRepository } from '../sources/git/check.ts';
-import { checkMcp } from '../sources/mcp/check.ts';
 import { checkStorage } from '../store/check.ts';
 import type { Config } from './config/schema.ts';
 import { examineCluster } from './doctor-cluster.ts';
@@ -47,7 +46,8 @@ const examiners: Examiner[] = [
   clusters,
   ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
   ({ notify }) => notify.map((target, at) => checkConnection(`notify[${at}] ${target.type}`, target)),
-  ({ mcp }) => mcp.map(async (server) => ({ checks: await checkMcp(server) })),
+  ({ mcp }) =>
+    mcp.map(async (server) => ({ checks: await (await import('../sources/mcp/check.ts')).checkMcp(server) })),
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   ({ repositories }) => repositories.map(checkRepository),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),

@@ -105,6 +105,10 @@ function createProgram(): Command {
     },
   );
 
+  command('mcp', "serve Lookout's tools to a coding assistant, over stdio", sourceFlags()).action(async (flags) =>
+    exit(await (await import('./mcp.ts')).runMcp(flags)),
+  );
+
   return program;
 }
 

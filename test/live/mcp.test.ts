@@ -68,7 +68,7 @@ async function expectProfile(server) {
   expect(asked.splice(0).join()).toContain('up{job="api"}');
   expect(prometheus.admit({ ...query, datasourceUid: 'a/b' }).admitted).toBe(false);
   expect(prometheus.admit({ ...query, stepSeconds: 'often' }).reason).toContain('stepSeconds must be');
-  expect((await prometheus.admit({ ...query, datasourceUid: 'gone' }).run(signal)).rejection).toContain('gone');
+  expect((await prometheus.admit({ ...query, datasourceUid: 'gone' }).run(signal)).reason).toContain('gone');
   return prometheus;
 }
 

@@ -135,7 +135,7 @@ describe('a server over HTTP', () => {
     const token = ['open', 'sesame'].join('-');
     const { read, server } = await callOnce(() => ({ ...said(`bad ${token}`), isError: true }), { token: () => token });
     expect(server.seen[0].headers.authorization).toBe(`Bearer ${token}`);
-    expect(read).toMatchObject({ state: 'unknown', rejection: 'bad [redacted]' });
+    expect(read).toMatchObject({ state: 'unknown', reason: 'The MCP server x answered with an error: bad [redacted]' });
   });
 });
 

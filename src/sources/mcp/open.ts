@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { OutsideCall } from '../../domain/ports.ts';
 import { present, type Read, unknown } from '../../domain/reads.ts';
-import { clip, count } from '../../domain/text.ts';
+import { count } from '../../domain/text.ts';
 import type { OutsideTools, Sighting, Tool } from '../../domain/tools.ts';
 import type { McpServerConfig } from './config.ts';
 import { Connection, isRejection } from './connection.ts';
@@ -42,8 +42,7 @@ function toolOf(config: McpServerConfig, connection: Connection, offer: Offer): 
   const who = `The MCP server ${config.name}`;
 
   function rejected(text: string): Read<Sighting[]> {
-    const rejection = clip(masked(text, config), 1000);
-    return { ...unknown('failed', `${who} answered ${offer.name} with an error.`), rejection };
+    return unknown('failed', `${who} answered with an error: ${capped(masked(text, config))}`);
   }
 
   async function run(input: Record<string, unknown>, signal: AbortSignal): Promise<Read<Sighting[]>> {
