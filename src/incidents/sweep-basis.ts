@@ -41,7 +41,8 @@ export function couldHide({ query, read }: Blindspot, { objects, sources, unread
   if (query.type === 'kinds') return read.obstacle !== 'left-out';
   const near = objects.filter(({ namespace }) => !query.namespace || !namespace || namespace === query.namespace);
   if (near.length === 0) return false;
-  if (query.type === 'logs') return sources.includes('logs') && near.some(({ name }) => query.pod.startsWith(name));
+  if (query.type === 'logs' || query.type === 'log-search')
+    return sources.includes('logs') && near.some(({ name }) => query.pod.startsWith(name));
   if (read.obstacle === 'failed' || read.obstacle === 'over-budget') return true;
   if (unread.includes(query.kind)) return false;
   return read.obstacle === 'forbidden' || query.kind === 'Pod' || near.some(({ kind }) => kind === query.kind);
