@@ -7,13 +7,12 @@ import { gapLines, line, listing } from './mcp-results.ts';
 
 const mostFields = 8;
 
-function itemOf({ summary, object, fields }: Change): string {
+function itemOf({ summary, fields }: Change): string {
   const shown = fields
     .slice(0, mostFields)
     .map(({ path, from, to }) => `${line(path, 160)}: ${line(from ?? '(none)', 120)} → ${line(to ?? '(none)', 120)}`);
   const more = fields.length > mostFields ? [`and ${fields.length - mostFields} more`] : [];
-  const head = `- ${line(summary)}${object.namespace ? ` in ${line(object.namespace)}` : ''}`;
-  return [head, ...shown, ...more].join('\n  - ');
+  return [`- ${line(summary)}`, ...shown, ...more].join('\n  - ');
 }
 
 export async function changeList(gate: Gate, { targets: [target] }: Request): Promise<string> {

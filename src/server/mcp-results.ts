@@ -13,7 +13,7 @@ export function line(text: string, limit = 300): string {
   return literal(clip(plainLine(text), limit));
 }
 
-export function nameOf({ kind, namespace, name }: Ref): string {
+function nameOf({ kind, namespace, name }: Ref): string {
   return `${kind}/${name}${namespace ? ` in ${namespace}` : ''}`;
 }
 
