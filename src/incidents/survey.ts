@@ -1,8 +1,8 @@
 import { inContext, kubectl } from '../diagnose/kubectl.ts';
-import { builtIn } from '../domain/kinds.ts';
+import { builtIn, builtInKinds, matchKind } from '../domain/kinds.ts';
 import { type Objects, qualifiedName } from '../domain/objects.ts';
 import type { Report } from '../domain/report.ts';
-import type { Request } from '../domain/request.ts';
+import type { Request, Target } from '../domain/request.ts';
 import { subjectOf } from '../domain/subject.ts';
 import { clip, compareText } from '../domain/text.ts';
 import type { Sighting } from '../domain/tools.ts';
@@ -75,9 +75,16 @@ async function sightingOf(gate: Gate, kinds: readonly Surveyed[], namespace: str
   return [{ source: 'kubernetes', query: inContext(command, gate.cluster.context), excerpt: lines.join('\n') }];
 }
 
-function namespacesOf({ targets }: Request, { alerts, findings }: Report): string[] {
+/** The subject has the namespace of an object that was named without one. */
+function namespaceOf(target: Target, subject: string): string {
+  if (target.type !== 'object') return target.type === 'namespace' ? target.namespace : '';
+  if (matchKind(target.kind, builtInKinds)?.namespaced === false) return '';
+  return target.namespace ?? /([a-z\d-]+)\//.exec(subject)?.[1] ?? '';
+}
+
+function namespacesOf({ targets }: Request, { subject, alerts, findings }: Report): string[] {
   const asked = targets.length > 0 ? targets : alerts.flatMap((alert) => subjectOf(alert) ?? []);
-  const named = asked.map((target) => (target.type === 'cluster' ? '' : (target.namespace ?? '')));
+  const named = asked.map((target) => namespaceOf(target, subject));
   const all = [...named, ...findings.map(({ object }) => object.namespace)];
   return [...new Set(all)].filter((name) => /^[a-z\d-]{1,63}$/.test(name)).slice(0, MAX_NAMESPACES);
 }

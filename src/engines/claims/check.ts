@@ -8,7 +8,7 @@ import { type Term, termsOf } from './terms.ts';
 interface Witness {
   /** The excerpt. */
   seen: Passage;
-  /** The excerpt and the query, which often alone names the object. */
+  /** The excerpt and what the query read, since often that alone names the object. */
   named: Passage;
   /** What the model wrote to get it. Absent when code collected it. */
   asked?: Passage;
@@ -17,7 +17,15 @@ interface Witness {
 }
 
 /** What a tool says about a search, as opposed to the lines that it found. */
-const ABOUT_THE_SEARCH = /\bmatch(?:es|ed|ing)?\b|\bsearch|^\W*(?:no|none|nothing|0)\b|\bthere (?:is|are) no\b/i;
+const ABOUT_THE_SEARCH = /\b(?:matches: \d|\d+ of \d+ lines? match|no(?:thing| \w+) match).*/gi;
+const EMPTY = /^(?:nothing matched|no series|matches: 0\b)/i;
+
+/** The part of a model's query that says what was read, without what was searched for in it. */
+function subjectOf({ source, query, excerpt }: Evidence): string {
+  if (EMPTY.test(excerpt)) return '';
+  const [subject = ''] = query.split(source === 'git' ? /\||\bgrep\b| -[SG]/ : /\||"search"|![=~]|\b(?:or|unless)\b/);
+  return subject;
+}
 
 /** A query language can compute any text or number, and nothing is known of an outside tool. */
 function canEcho({ source, query }: Evidence): boolean {
@@ -29,7 +37,7 @@ function canEcho({ source, query }: Evidence): boolean {
 function witnessOf(evidence: Evidence, trajectory: Trajectory, byCode: boolean): Witness {
   const lines = evidence.excerpt.split('\n').filter((line) => !addressesModel(line));
   const seen = new Passage(lines.join('\n'));
-  const named = new Passage([evidence.query, ...lines].join('\n'));
+  const named = new Passage([byCode ? evidence.query : subjectOf(evidence), ...lines].join('\n'));
   if (byCode) return { seen, named, found: seen };
   const steps = trajectory.steps.flatMap((step) =>
     step.type === 'tool' && step.evidence.includes(evidence.id) ? [step] : [],
@@ -40,7 +48,7 @@ function witnessOf(evidence: Evidence, trajectory: Trajectory, byCode: boolean):
     seen,
     named,
     asked: new Passage([evidence.query, ...written].join('\n')),
-    found: new Passage(echoes ? '' : lines.filter((line) => !ABOUT_THE_SEARCH.test(line)).join('\n')),
+    found: new Passage(echoes ? '' : lines.join('\n').replace(ABOUT_THE_SEARCH, '')),
   };
 }
 

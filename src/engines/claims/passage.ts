@@ -4,6 +4,8 @@ import type { Term } from './terms.ts';
 
 /** What Kubernetes appends to a workload's name to name its pods. */
 const GENERATED = String.raw`-(?:(?:[b-df-hj-np-tv-z\d]{6,10}-)?[b-df-hj-np-tv-z\d]{5}|\d{1,3})`;
+/** `activeDeadlineSeconds: 15`, `latency_ms=34` */
+const UNIT_IN_KEY = /(Seconds|Bytes|(?<=_)(?:seconds|bytes|ms|mb))"?[:=] ?(\d+(?:\.\d+)?)(?![\w.])/g;
 const OWNERS = ['Pod', 'Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job'];
 
 /** Letter case, spacing and quotation marks differ between a log, its JSON and a sentence about it. */
@@ -45,8 +47,8 @@ export class Passage {
   }
 
   #hasWhole(source: string): boolean {
-    const before = /^\\?[\p{L}\d]/u.test(source) ? String.raw`(?<![\p{L}\d_]|[\p{L}\d]-|\d\.(?=\d))` : '';
-    return new RegExp(String.raw`${before}${source}(?![\p{L}\d_]|-[\p{L}\d]|(?<=\d)\.\d)`, 'u').test(this.#text);
+    const before = /^\w/.test(source) ? String.raw`(?<!\w|\w-|\d\.(?=\d))` : '';
+    return new RegExp(String.raw`${before}${source}(?:(?<!\w)|(?!\w|-\w|(?<=\d)\.\d))`).test(this.#text);
   }
 
   #hasName(name: string): boolean {
@@ -64,7 +66,7 @@ export class Passage {
   }
 
   #hasNumber({ value, unit }: Quantity): boolean {
-    this.#quantities ??= takeQuantities(inDigits(this.#raw)).quantities;
+    this.#quantities ??= takeQuantities(inDigits(this.#raw).replace(UNIT_IN_KEY, '$1 $2$1')).quantities;
     return this.#quantities.some((seen) => seen.value === value && (unit === '' || seen.unit === unit));
   }
 }

@@ -20,12 +20,14 @@ const PROSE = new RegExp(
   'i',
 );
 
+const UNIT = /^[KMGT]iB$/;
+
 const NOUNS =
   'pod|deployment|statefulset|daemonset|replicaset|service|configmap|secret|node|namespace|job|cronjob|ingress|container|pvc|volume|host|database';
 const NAMED_AFTER = new RegExp(String.raw`\b(?:${NOUNS}) (?:named |called )?(?=([a-z]+)(?![\w/-]|\.\w)( \w+)?)`, 'gi');
 const NAMED_BEFORE = new RegExp(String.raw`\bthe ([a-z]+) (?:${NOUNS})s?\b`, 'gi');
 const COMMON = new Set(
-  `a an the and or but so as if of in on at to by for from with without that which whose when while because since after
+  `a an the and or but so as if of in on at to by per for from with without that which whose when while because since after
   before than then it its this these is are was were be been has have had does do did can cannot could will would may
   might must should not no now never still also only just itself again up down out all both each every other same new
   old first last main init sidecar app application one keeps fails runs uses needs shows says reports logs log exits
@@ -71,6 +73,7 @@ export function termsOf(claim: string): Term[] {
   // What holds a number and more, such as `db:5432`, `0/3` or `/v1/7`, must stand whole.
   const loose = inDigits(unquoted.replace(/[\u2010\u2011]/g, '-')).replace(TOKEN, (token) => {
     if (/^[\d.]+(?:-?[a-z]+)?$/i.test(token) && takeQuantities(token).rest.trim() === '') return token;
+    if (UNIT.test(token)) return token;
     if (isIdentifier(token)) terms.push({ type: 'name', text: token });
     else if (isCoined(token)) terms.push({ type: 'word', text: token });
     else return token;
