@@ -5,6 +5,7 @@ import { clip, sentence } from '../domain/text.ts';
 import { makeCall } from './loop/calls.ts';
 import type { LiveRun } from './loop/live-run.ts';
 import { failed, loop, type World } from './loop/loop.ts';
+import { newRuler } from './loop/prompt.ts';
 import { tokenRate } from './loop/rate.ts';
 import { ask, exhausted } from './loop/requests.ts';
 import { pageSpec } from './loop/results.ts';
@@ -22,7 +23,14 @@ async function drive(
 ): Promise<RunEnding> {
   try {
     const given = task.tools.map(({ spec }) => spec).filter(({ name }) => name !== pageSpec.name);
-    const live = { ...shared, run, task, specs: [...task.redact(given), pageSpec], began: Date.now() };
+    const live = {
+      ...shared,
+      run,
+      task,
+      specs: [...task.redact(given), pageSpec],
+      ruler: newRuler(),
+      began: Date.now(),
+    };
     const world: World = {
       ask: () => ask(live),
       call: (call) => makeCall(live, call),

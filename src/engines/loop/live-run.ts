@@ -1,6 +1,7 @@
 import type { Budget, Model, ToolSpec } from '../../domain/model.ts';
 import type { EngineTask, Trajectory } from '../../domain/runs.ts';
 import { stepsOf } from './history.ts';
+import type { Ruler } from './prompt.ts';
 import type { TokenRate } from './rate.ts';
 
 export const OUT_OF_TIME = 'The model did not answer before the deadline.';
@@ -14,6 +15,7 @@ export interface LiveRun {
   budget: Budget;
   rate: TokenRate;
   specs: ToolSpec[];
+  ruler: Ruler;
   began: number;
 }
 

@@ -4,6 +4,7 @@ import { clip } from '../../domain/text.ts';
 import { answerInstructions, answerSchema } from '../answer.ts';
 import { estimateTokens } from '../tokens.ts';
 import { roundsOf, type StepOf, stepsOf } from './history.ts';
+import type { LiveRun } from './live-run.ts';
 import { parseObject, redactCalls } from './replies.ts';
 import { defuse, fence, shorten } from './text.ts';
 
@@ -36,10 +37,21 @@ function remembering<Rest extends unknown[], T>(work: (text: string, ...rest: Re
   const known = new Map<string, Map<string, T>>();
   return (text, ...rest) => {
     const variants = known.get(text) ?? new Map<string, T>();
-    const value = variants.get(rest.join()) ?? work(text, ...rest);
-    known.set(text, variants.set(rest.join(), value));
+    const key = rest.join();
+    const value = variants.get(key) ?? work(text, ...rest);
+    known.set(text, variants.set(key, value));
     return value;
   };
+}
+
+/** Shortens and measures text. One lasts for a run, whose requests hold mostly the same texts. */
+export interface Ruler {
+  cut: Cut;
+  measure(text: string): number;
+}
+
+export function newRuler(): Ruler {
+  return { cut: remembering(shorten), measure: remembering(estimateTokens) };
 }
 
 /** Servers refuse a history that holds a malformed call. */
@@ -131,13 +143,10 @@ function redacted(run: Trajectory, redact: EngineTask['redact']): Trajectory {
 }
 
 /** The fullest request within `limit` estimated tokens, if there is one. Without tools, it asks for the answer. */
-export function fitPrompt(
-  trajectory: Trajectory,
-  { tools, limit, redact }: { tools: ToolSpec[]; limit: number; redact: EngineTask['redact'] },
-): Prompt | undefined {
-  const run = redacted(trajectory, redact);
+export function fitPrompt(live: LiveRun, tools: ToolSpec[], limit: number): Prompt | undefined {
+  const { cut, measure } = live.ruler;
+  const run = redacted(live.run, live.task.redact);
   const last = tools.length === 0;
-  const [cut, measure] = [remembering(shorten), remembering(estimateTokens)];
   const system = `${ROLE}\n${answerInstructions}`;
   const fixed = [system, ...(last ? [answerSchema] : tools).map((part) => JSON.stringify(part))];
   for (const shape of shapes(run, limit, last)) {

@@ -21,7 +21,7 @@ function tokensLeft({ budget, run }: LiveRun): number {
 
 /** Why the tools must now be taken away, if they must. */
 export function exhausted(live: LiveRun): string | undefined {
-  const { run, budget, specs, task } = live;
+  const { run, budget, specs } = live;
   const rounds = roundsOf(run.steps);
   if (rounds.length >= budget.steps - 1) return 'This is the last step.';
   if (run.usage.toolCalls >= budget.toolCalls) return 'No tool calls are left.';
@@ -29,7 +29,7 @@ export function exhausted(live: LiveRun): string | undefined {
   if (rounds.length - 1 - fruitful >= FRUITLESS_ROUNDS) return 'Your calls bring nothing new.';
   if (msLeft(live) <= answerReserveMs(live) + slowestReplyMs(live)) return 'Time is nearly up.';
   const window = windowOf(budget, run.steps);
-  const prompt = fitPrompt(run, { tools: specs, limit: window.prompt, redact: task.redact });
+  const prompt = fitPrompt(live, specs, window.prompt);
   if (!prompt) return 'The context window has no room for tools.';
   // As much again is kept for the answer.
   return 2 * (prompt.tokens * window.scale + window.output) > tokensLeft(live) ? 'Few tokens are left.' : undefined;
@@ -83,7 +83,7 @@ export async function ask(live: LiveRun): Promise<StepOf<'model'> | RunEnding> {
   const window = windowOf(budget, run.steps);
   const affordable = Math.floor((tokensLeft(live) - window.output) / window.scale);
   const tools = isClosed(run.steps) ? [] : live.specs;
-  const prompt = fitPrompt(run, { tools, limit: Math.min(window.prompt, affordable), redact: task.redact });
+  const prompt = fitPrompt(live, tools, Math.min(window.prompt, affordable));
   if (!prompt && affordable < window.prompt) {
     return failed(`The run's ${count(budget.tokens, 'token')} did not last for an answer. Raise model.budget.tokens.`);
   }

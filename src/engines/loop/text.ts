@@ -6,6 +6,7 @@ const CLOSE = '\n</data>';
 const MARKS = /<(?=[\s/\p{Cf}]{0,20}(?:data\b|tool_|(?:start|end)_of_turn)|[|｜])/giu;
 /** No token is taken to be longer, which bounds how much of a huge text is measured. */
 const CHARACTERS_A_TOKEN = 8;
+const LEAST_STRIDE = 16;
 
 export function defuse(text: string): string {
   return text.replace(MARKS, '&lt;');
@@ -16,17 +17,20 @@ export function fence(text: string): string {
   return `${OPEN}${defuse(text)}${CLOSE}`;
 }
 
-/** The longest start or end of a text within the tokens, in whole lines where that loses little. */
+/** About the longest start or end of a text within the tokens, in whole lines where that loses little. */
 export function edge(text: string, tokens: number, side: 'head' | 'tail'): string {
-  const take = (length: number): string => (side === 'head' ? text.slice(0, length) : text.slice(text.length - length));
-  let [low, high] = [0, Math.min(text.length, Math.floor(tokens) * CHARACTERS_A_TOKEN)];
-  if (high === text.length && estimateTokens(text) <= tokens) return text;
-  while (high - low > Math.max(1, low / 32)) {
-    const middle = Math.ceil((low + high) / 2);
-    if (estimateTokens(take(middle)) <= tokens) low = middle;
-    else high = middle;
+  const span = (from: number, to: number): string =>
+    side === 'head' ? text.slice(from, to) : text.slice(text.length - to, text.length - from);
+  const most = Math.min(text.length, Math.floor(tokens) * CHARACTERS_A_TOKEN);
+  let length = 0;
+  for (let left = tokens; length < most; ) {
+    const end = Math.min(most, length + Math.max(LEAST_STRIDE, Math.floor(left / 3)));
+    left -= estimateTokens(span(length, end));
+    if (left < 0) break;
+    length = end;
   }
-  const part = take(low).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+  if (length === text.length) return text;
+  const part = span(0, length).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
   const lines = side === 'head' ? part.slice(0, part.lastIndexOf('\n') + 1) : part.slice(part.indexOf('\n') + 1);
   return lines.length > part.length * 0.7 ? lines : part;
 }
@@ -34,9 +38,11 @@ export function edge(text: string, tokens: number, side: 'head' | 'tail'): strin
 /** Keeps the head and the tail, and the fence if there is one. `hint` says where the rest is. */
 export function shorten(text: string, tokens: number, hint = ''): string {
   if (text.length <= tokens * CHARACTERS_A_TOKEN && estimateTokens(text) <= tokens) return text;
-  if (text.startsWith(OPEN) && text.endsWith(CLOSE)) {
-    return fence(shorten(text.slice(OPEN.length, -CLOSE.length), tokens - estimateTokens(OPEN + CLOSE), hint));
-  }
+  if (!text.startsWith(OPEN) || !text.endsWith(CLOSE)) return headAndTail(text, tokens, hint);
+  return fence(headAndTail(text.slice(OPEN.length, -CLOSE.length), tokens - estimateTokens(OPEN + CLOSE), hint));
+}
+
+function headAndTail(text: string, tokens: number, hint: string): string {
   const mark = `\n[... part left out${hint && `: ${hint}`} ...]\n`;
   const half = Math.max(0, (tokens - estimateTokens(mark)) / 2);
   return `${edge(text, half, 'head').trimEnd()}${mark}${edge(text, half, 'tail')}`;

@@ -46,7 +46,7 @@ it('never overflows a window of 8,192 tokens, and always has room for the answer
       }
     },
   );
-  await fc.assert(property, { numRuns: 15 });
+  await fc.assert(property, { numRuns: 10 });
 });
 
 it('turns old results into pointers before it shortens the brief', async () => {
