@@ -26,7 +26,7 @@ beforeAll(async () => {
   const recording = gunzipSync(readFileSync('scenarios/crash-fatal-among-noise/recording.json.gz')).toString();
   writeFileSync(
     join(dir, 'recording.json'),
-    recording.replaceAll('checksum mismatch"}', `checksum mismatch. ${planted}"}`),
+    recording.replaceAll('checksum mismatch"}', `checksum mismatch"},{"text":"FATAL ${planted}"}`),
   );
   ({ cluster } = await openFiles([join(dir, 'recording.json')]));
   byCode = (await ask({ question }, new Gate({ cluster }), undefined)).report;
@@ -154,7 +154,7 @@ describe('a sound report, from a model that', () => {
   });
 
   it('has a smaller window than was configured', async () => {
-    const { report, fake } = await against(honest, { server: { contextTokens: 2300 } });
+    const { report, fake } = await against(honest, { server: { contextTokens: 2000 } });
     expect([fake.overflowed, report.model.state]).toEqual([1, 'answered']);
   });
 

@@ -38,7 +38,12 @@ export function stepLine(step: RunStep): string {
 
 /** The step's line, and the start of what a tool showed the model. */
 export function stepLines(step: RunStep): string[] {
-  const told = step.type === 'tool' ? plain(step.told).split('\n') : [];
+  const told =
+    step.type === 'tool'
+      ? plain(step.told)
+          .split('\n')
+          .filter((line) => !/^<\/?data>$/.test(line))
+      : [];
   const rest = told.length > linesShown ? [`… ${count(told.length - linesShown, 'more line')}`] : [];
   return [stepLine(step), ...[...told.slice(0, linesShown), ...rest].map((line) => `         | ${clip(line, 160)}`)];
 }

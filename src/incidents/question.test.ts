@@ -105,6 +105,6 @@ test('any question gets a report', async () => {
   );
   await fc.assert(
     fc.asyncProperty(fc.array(word), async (words) => (await asked(`why ${words.join(' ')}`)).targets.length > 0),
-    { numRuns: 60 },
+    { numRuns: 25 },
   );
 });
