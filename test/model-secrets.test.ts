@@ -52,7 +52,7 @@ function cluster() {
 }
 
 function repository(folder) {
-  const filler = Array.from({ length: 9 }, (_, at) => `  k${at}: dg==\n`).join('');
+  const filler = Array.from({ length: 9 }, (_, at) => `  n${at}: dg==\n`).join('');
   const files = (revision) => ({
     '.env': `ANYTHING=${secret(`.env ${revision}`)}\n`,
     'db.yaml': `apiVersion: v1\ndata:\n${filler}  plain: ${secret(`Secret ${revision}`)}\n${filler}kind: Secret\n`,

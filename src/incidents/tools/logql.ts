@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { groupBy } from '../../diagnose/collections.ts';
 import { type Matcher, unquote } from '../../diagnose/promql/parse.ts';
 import { present } from '../../domain/reads.ts';
 import { firstAndLast, holdsText } from '../../evidence/logs/search.ts';
@@ -63,7 +64,10 @@ export const logqlTool: ToolMaker = ({ gate }) => {
         .filter((line) =>
           filters.every(({ keep, texts }) => texts.some((text) => holdsText(line.text, text)) === keep),
         );
-      const shown = firstAndLast(matches).map(({ at, stream, text }) => ({ at, text: `[${stream}] ${text}` }));
+      const shown = [...groupBy(firstAndLast(matches), ({ stream }) => stream)].flatMap(([stream, own]) => [
+        { text: `${stream}:` },
+        ...own,
+      ]);
       const excerpt = matchLines({ lines: lines.length, count: matches.length, shown, cut }).join('\n');
       return present([{ source: 'loki', query, excerpt }]);
     },

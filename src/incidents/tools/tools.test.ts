@@ -86,7 +86,7 @@ test.each([
   [
     'logql',
     { query: '{namespace="shop"} |~ "(?i)error|listening" != ":80"' },
-    'Matches: 1 of 4 lines\n[api/app] ERROR db timeout',
+    'Matches: 1 of 4 lines\napi/app:\nERROR db timeout',
   ],
   ['git', { action: 'diff' }, 'a.yaml changed\n-pool: 9\n+pool: 1'],
   ['git', { action: 'diff', commit: '--all' }, 'refused: commit: must be a commit id'],
