@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import Libsql from 'libsql';
 import { afterEach, expect, it, vi } from 'vitest';
+import { DatabaseUnavailable } from '../domain/work.ts';
 import { temporaryStore } from '../store/testing/temporary.ts';
 import { admitPortion } from './inbox-reader.ts';
 import { createAlertRedactor } from './inbox-redactor.ts';
@@ -81,4 +82,14 @@ it('redacts each request as if it were the first', () => {
     'All is well',
     'password=[redacted-1]',
   ]);
+});
+
+it('blames no alert for an outage of the database', async () => {
+  const { store, append } = await testInbox();
+  await append([named('a'), named('b')]);
+  const admit = () => Promise.reject(new DatabaseUnavailable('PostgreSQL failed.'));
+  const admitting = admitPortion({ limit: 9, minSeverity: 'info' }, { store, admit, observe: () => {} });
+  await expect(admitting).rejects.toThrow(DatabaseUnavailable);
+  const due = await store.transact(({ inbox }) => inbox.due({ limit: 9, minSeverity: 'info', now: Date.now() }));
+  expect(due).toMatchObject([{ failures: 0, alerts: { length: 2 } }]);
 });

@@ -11,7 +11,7 @@ const call = { id: 'c1', name: 'restart', arguments: '{}' };
 
 async function started(store = undefined) {
   const { world, tasks, options } = drivenModel();
-  const parts = await testPipeline({ ...options, store });
+  const parts = await testPipeline({ ...options, ...(store && { store }) });
   await parts.pipeline.start();
   const told = () => parts.sent.map(({ event, report }) => `${event} ${report.revision} ${report.final}`);
   return {

@@ -24,12 +24,13 @@ export async function giveUp(
 ): Promise<void> {
   const { now } = occasion;
   const head = run.incident && run.question === null ? await tx.incidents.head(run.incident) : undefined;
-  const latest = head && (await tx.incidents.report(head));
-  if (!head || !latest) return tx.runs.save(ended(run, outcome, reason), now);
-  const status = outcome === 'failed' ? 'degraded' : latest.status;
-  const report = await storeRevision(tx, head, { ...unanswered(latest, reason), status }, now);
+  // A question has a report only if it has waited for approval.
+  const latest = head ? await tx.incidents.report(head) : (await tx.runs.get(run.id))?.report;
+  if (!latest) return tx.runs.save(ended(run, outcome, reason), now);
+  const closed: Report = { ...unanswered(latest, reason), status: outcome === 'failed' ? 'degraded' : latest.status };
+  const report = head ? await storeRevision(tx, head, closed, now) : closed;
   await tx.runs.save(ended(run, outcome, reason), now, { report });
-  await tellUnlessOver(tx, head, occasion);
+  if (head) await tellUnlessOver(tx, head, occasion);
 }
 
 /** While a re-fire may still be a flap, people have last heard `resolved`, and the revision is only stored. */
