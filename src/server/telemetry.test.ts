@@ -15,7 +15,13 @@ const work = { jobs: 4, messages: 3, setAside: 2, jobsSetAside: 1, oldestJobMs: 
 it('shows the backlog, and counters at zero', async () => {
   vi.useFakeTimers({ toFake: ['Date'], now: 100_000 });
   const inbox = { backlog: async () => ({ waiting: 7, setAside: 5, oldestAt: 91_000 }) };
-  const store = { inbox, backlog: async () => work, transact: async () => {} };
+  const runs = {
+    unfinished: async () => [
+      { state: 'queued', updatedAt: 96_000 },
+      { state: 'waiting', updatedAt: 0 },
+    ],
+  };
+  const store = { inbox, runs, backlog: async () => work, transact: async () => {} };
   const { text } = await createTelemetry({ log }, store, ['webhook-1']).scrape();
   expect(text.split('\n')).toEqual(
     expect.arrayContaining([
@@ -29,6 +35,10 @@ it('shows the backlog, and counters at zero', async () => {
       'lookout_outbox_depth 3',
       'lookout_outbox_oldest_seconds 0.25',
       'lookout_outbox_set_aside 2',
+      'lookout_runs_queued 1',
+      'lookout_runs_oldest_seconds 4',
+      'lookout_runs_running 0',
+      'lookout_runs_waiting 1',
       'lookout_storage_errors_total 0',
       'lookout_investigations_total{outcome="degraded"} 0',
       'lookout_notifications_total{channel="webhook-1",outcome="rejected"} 0',
@@ -43,13 +53,14 @@ it('shows the backlog, and counters at zero', async () => {
 it('answers each scrape while the database hangs, and asks it only once', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const hang = vi.fn(() => new Promise(() => {}));
-  const telemetry = createTelemetry({ log }, { inbox: { backlog: hang }, backlog: hang, transact: hang }, []);
+  const store = { inbox: { backlog: hang }, runs: { unfinished: hang }, backlog: hang, transact: hang };
+  const telemetry = createTelemetry({ log }, store, []);
   for (const _scrape of [1, 2]) {
     const scrape = telemetry.scrape();
     await vi.advanceTimersByTimeAsync(2000);
     expect((await scrape).text).toMatch(/^lookout_queue_depth Nan$.*^lookout_database_up 0$/ims);
   }
-  expect(hang).toHaveBeenCalledTimes(3);
+  expect(hang).toHaveBeenCalledTimes(4);
 });
 
 it('thins out a repeating error, and says by how much', () => {
