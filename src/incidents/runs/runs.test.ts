@@ -162,6 +162,20 @@ describe('approval', () => {
     expect([resumed.decision, resumed.trajectory.steps]).toEqual([undefined, steps]);
   });
 
+  it("is no longer asked for in the run's own report once the incident has ended", async () => {
+    const { id, pipeline, hears } = await waiting();
+    await pipeline.receive([resolved(firing())]);
+    await hears('report 1 false', 'report 2 false', 'resolved 3 true');
+    const { state, report } = await pipeline.runs.get(id);
+    expect([state, report.final, report.model.state, report.model.waitingFor]).toEqual([
+      'done',
+      true,
+      'failed',
+      undefined,
+    ]);
+    expect(await pipeline.runs.decide(id, { call: 'c1', approve: true }, ops)).toMatchObject({ declined: 'conflict' });
+  });
+
   it('expires into a refusal', async () => {
     const { id, pipeline, store } = await waiting();
     await pipeline.stop(0);

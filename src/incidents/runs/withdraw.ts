@@ -17,7 +17,10 @@ export async function withdrawRun(tx: Transaction, incident: string, reason: str
   const run = await pendingRun(tx, incident);
   if (!run) return false;
   const outcome = 'superseded';
-  await tx.runs.save(run.state === 'running' ? { ...run, outcome, reason } : ended(run, outcome, reason), now);
+  const withdrawn: RunHead = run.state === 'running' ? { ...run, outcome, reason } : ended(run, outcome, reason);
+  // A run that has waited for approval has a report of its own, which says that more is to come.
+  const report = (await tx.runs.get(run.id))?.report;
+  await tx.runs.save(withdrawn, now, report ? { report: unanswered(report, reason) } : {});
   return true;
 }
 
