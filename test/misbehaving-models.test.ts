@@ -36,8 +36,11 @@ beforeAll(async () => {
 const honest = () => ({ text: { claims: [{ text: 'The indexer logs "checksum mismatch".', evidence: [log] }] } });
 const podCall = (name) => ({ name: 'get', arguments: { kind: 'Pod', namespace: 'search', name } });
 
+/** The loop closes early as its deadline nears, so this one lies far beyond the test's own timeout. */
+const outOfReach = 500_000;
+
 /** Runs the question against the script, and checks what must hold whatever a model does. */
-async function against(script, { deadlineMs = 20_000, server = {} } = {}) {
+async function against(script, { deadlineMs = outOfReach, server = {} } = {}) {
   const fake = await startFakeOpenAi(script, server);
   const file = join(mkdtempSync(join(dir, 'config-')), 'lookout.yaml');
   writeFileSync(file, JSON.stringify({ model: { url: fake.url, name: 'fake', budget } }));
