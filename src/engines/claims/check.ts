@@ -1,11 +1,13 @@
 import type { Claim, Evidence, Report } from '../../domain/report.ts';
 import type { Answer, Trajectory } from '../../domain/runs.ts';
+import { namesOtherFault } from './faults.ts';
 import { addressesModel, givesOrder, soundsAllClear } from './orders.ts';
 import { Passage } from './passage.ts';
 import { type Term, termsOf } from './terms.ts';
 
 /** One piece of evidence, with what was seen kept apart from what the model asked for. */
 interface Witness {
+  text: string;
   /** The excerpt. */
   seen: Passage;
   /** The excerpt and what the query read, since often that alone names the object. */
@@ -34,17 +36,27 @@ function canEcho({ source, query }: Evidence): boolean {
   return source !== 'kubernetes' && source !== 'git';
 }
 
+/** Prometheus keeps the unit in a metric's name. Arithmetic, a rate or a count changes it. */
+function unitsOf({ source, query }: Evidence): string[] {
+  const bare = query.replace(/\{[^}]*\}/g, '');
+  if (source !== 'prometheus' || /[*/^]|_count\b|\bcount\b/.test(bare)) return [];
+  if (/rate\s*\(/.test(bare) && !bare.includes('histogram_quantile')) return [];
+  return [...(/_bytes/.test(bare) ? ['b'] : []), ...(/_seconds/.test(bare) ? ['s'] : [])];
+}
+
 function witnessOf(evidence: Evidence, trajectory: Trajectory, byCode: boolean): Witness {
   const lines = evidence.excerpt.split('\n').filter((line) => !addressesModel(line));
-  const seen = new Passage(lines.join('\n'));
-  const named = new Passage([byCode ? evidence.query : subjectOf(evidence), ...lines].join('\n'));
-  if (byCode) return { seen, named, found: seen };
+  const seen = new Passage(lines.join('\n'), unitsOf(evidence));
+  const text = [byCode ? evidence.query : subjectOf(evidence), ...lines].join('\n');
+  const named = new Passage(text);
+  if (byCode) return { text, seen, named, found: seen };
   const steps = trajectory.steps.flatMap((step) =>
     step.type === 'tool' && step.evidence.includes(evidence.id) ? [step] : [],
   );
   const written = steps.map(({ call }) => call.arguments.replace(/\\[nrt]|["']/g, ' '));
   const echoes = canEcho(evidence) || steps.some(({ outcome }) => outcome !== 'ok');
   return {
+    text,
     seen,
     named,
     asked: new Passage([evidence.query, ...written].join('\n')),
@@ -88,7 +100,8 @@ export class Checker {
     if (missing.some((term) => this.#isInvented(term, evidence))) return undefined;
     const reassures = soundsAllClear(text) && this.#report.status !== 'healthy';
     if (reassures && this.#contradictsCode(text, terms)) return undefined;
-    return { text, evidence, verified: terms.length > 0 && missing.length === 0 && !reassures };
+    const doubtful = reassures || this.#rivalsCode(text, evidence);
+    return { text, evidence, verified: terms.length > 0 && missing.length === 0 && !doubtful };
   }
 
   /** A name that only the model's query holds counts if something else shows that it exists. */
@@ -123,6 +136,16 @@ export class Checker {
   #isInvented(term: Term, ids: readonly string[]): boolean {
     if (term.type === 'word' || this.#isKnown(term) || this.#question.has(term)) return false;
     return !this.#cited(ids).some(({ asked }) => asked?.has(term));
+  }
+
+  /** Beside a proven cause, a real name must not carry another cause that nothing shows. */
+  #rivalsCode(text: string, ids: readonly string[]): boolean {
+    const proven = this.#report.findings.filter(({ confidence }) => confidence === 'high');
+    const grounds = [
+      ...proven.flatMap(({ cause, title, explanation }) => [cause, title, explanation]),
+      ...this.#cited(ids).map((witness) => witness.text),
+    ];
+    return proven.length > 0 && namesOtherFault(text, grounds.join('\n'));
   }
 
   #contradictsCode(text: string, terms: readonly Term[]): boolean {

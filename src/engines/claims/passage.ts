@@ -25,9 +25,12 @@ function pattern(text: string): string {
 export class Passage {
   readonly #raw: string;
   readonly #text: string;
+  readonly #units: readonly string[];
   #quantities: Quantity[] | undefined;
 
-  constructor(text: string) {
+  /** `units` are those that a bare number in the text may be in. */
+  constructor(text: string, units: readonly string[] = []) {
+    this.#units = units;
     this.#raw = text;
     this.#text = folded(text);
   }
@@ -67,6 +70,7 @@ export class Passage {
 
   #hasNumber({ value, unit }: Quantity): boolean {
     this.#quantities ??= takeQuantities(inDigits(this.#raw).replace(UNIT_IN_KEY, '$1 $2$1')).quantities;
-    return this.#quantities.some((seen) => seen.value === value && (unit === '' || seen.unit === unit));
+    const fits = (seen: string): boolean => unit === '' || seen === unit || (seen === '' && this.#units.includes(unit));
+    return this.#quantities.some((seen) => seen.value === value && fits(seen.unit));
   }
 }
