@@ -1,8 +1,9 @@
-import { blameEdit, editsOf } from '../diagnose/changes/history.ts';
+import { blameEdit, type Edit, editsOf } from '../diagnose/changes/history.ts';
 import { type Traced, trace } from '../diagnose/changes/provenance.ts';
 import { rolloutsOf } from '../diagnose/changes/rollout.ts';
 import { collect } from '../diagnose/collect.ts';
 import { compact, uniqueBy } from '../diagnose/collections.ts';
+import type { Blame } from '../diagnose/fault.ts';
 import { ownerOf } from '../diagnose/graph/owners.ts';
 import { isWorkload, workloadAt } from '../diagnose/graph/workloads.ts';
 import { stamp } from '../diagnose/time.ts';
@@ -62,10 +63,20 @@ function objectsOf(
   return { objects: edited.flatMap((each): KubeObject[] => world.list(each, namespace).value ?? []) };
 }
 
+/** A busy controller may start the rollout long after the write, which is then known by the value that it set. */
+function began({ at, fields }: Edit, rollout: Blame): boolean {
+  if (Math.abs(rollout.at - at) <= SAME_WRITE) return true;
+  return (
+    at < rollout.at &&
+    fields.every(({ path }) => path.startsWith('spec.template.')) &&
+    fields.some((field) => rollout.fields.some(({ path, to }) => path === field.path && to === field.to))
+  );
+}
+
 function historyOf(world: World, ref: Ref): Traced[] {
   const rollouts = isWorkload(ref) ? rolloutsOf(world, workloadAt(world, ref)) : [];
   const edits = editsOf(world, ref)
-    .filter(({ at }) => !rollouts.some((rollout) => Math.abs(rollout.at - at) <= SAME_WRITE))
+    .filter((edit) => !rollouts.some((rollout) => began(edit, rollout)))
     .map((edit) => blameEdit(ref, edit, edit.fields, 0));
   return [...rollouts, ...edits].map((blame) => trace(blame, world));
 }

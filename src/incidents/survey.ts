@@ -21,14 +21,14 @@ function replicas(ready = 0, wanted = 1, pod: Objects['Pod']['spec']): State {
   return { text: `${ready}/${wanted} ready, image ${images}`, troubled: ready < wanted };
 }
 
-function podState({ spec, status }: Objects['Pod']): State {
+function podState({ metadata, spec, status }: Objects['Pod']): State {
   const containers = status?.containerStatuses ?? [];
   const ready = containers.filter((each) => each.ready).length;
   const wanted = spec?.containers?.length ?? 0;
   const restarts = containers.reduce((sum, { restartCount = 0 }) => sum + restartCount, 0);
   const phase = containers.find(({ state }) => state?.waiting)?.state?.waiting?.reason ?? status?.phase ?? 'Unknown';
   return {
-    text: `${phase}, ${ready}/${wanted} ready, ${restarts} restarts${spec?.nodeName ? `, on ${spec.nodeName}` : ''}`,
+    text: `${metadata?.deletionTimestamp ? 'Terminating' : phase}, ${ready}/${wanted} ready, ${restarts} restarts${spec?.nodeName ? `, on ${spec.nodeName}` : ''}`,
     troubled: phase !== 'Succeeded' && (ready < wanted || restarts > 0),
   };
 }
