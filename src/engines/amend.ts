@@ -20,13 +20,14 @@ function annexed(finding: Finding, annex: Annex): Finding {
   };
 }
 
-function summaryOf({ summary, status, model }: Amended, finding: Finding | undefined): string {
+function summaryOf({ summary, status, model, gaps }: Amended, finding: Finding | undefined): string {
   if (model.question === undefined) {
     return finding && status !== 'concluded' ? `${summary} A model suggests: ${sentence(finding.title)}` : summary;
   }
   const verified = model.claims.filter((claim) => claim.verified).map(({ text }) => sentence(text));
+  const missing = gaps.filter(({ source }) => source === 'question').map(({ reason }) => reason);
   return verified.length > 0
-    ? `A model answers: ${verified.join(' ')}`
+    ? [...missing.slice(0, 1), 'A model answers:', ...verified].join(' ')
     : `The model gave no answer that the evidence bears out. ${summary}`;
 }
 

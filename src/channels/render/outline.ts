@@ -1,5 +1,6 @@
 import type { Evidence, Finding, Report, ReportStatus, Severity } from '../../domain/report.ts';
 import { clip, count } from '../../domain/text.ts';
+import { shortened } from './excerpt.ts';
 import { plain, plainLine } from './plain.ts';
 import { findingRows, modelRows, type Row, reportRows } from './rows.ts';
 
@@ -52,16 +53,14 @@ function clipLine(line: string): string {
   return `${/^ {0,16}/.exec(line)?.[0]}${clip(line, maxLineLength)}`;
 }
 
-/** Keeps both ends: a stack trace names its error first or last, depending on the language. */
-function exhibit({ id, query, excerpt }: Evidence, maxLines: number): Exhibit {
+function exhibit({ id, query, excerpt }: Evidence, maxLines: number, { model }: Report): Exhibit {
   const all = plain(excerpt)
     .replaceAll('\t', '  ')
     .split('\n')
     .map((line) => line.trimEnd())
     .filter(Boolean);
-  const half = maxLines / 2;
-  const cut = `… ${count(all.length - maxLines, 'more line')} …`;
-  const lines = all.length > maxLines + 1 ? [...all.slice(0, half), cut, ...all.slice(-half)] : all;
+  const claims = model?.claims.filter(({ evidence }) => evidence.includes(id)).map(({ text }) => text) ?? [];
+  const lines = shortened(all, maxLines, claims);
   return { id: plainLine(id), query: plainLine(query), lines: lines.map(clipLine) };
 }
 
@@ -91,19 +90,31 @@ function stamp({ subject, at, cost }: Report): string {
   return plainLine([subject, time, ...calls, ...model, `${Math.round(cost.ms)} ms`].join(' · '));
 }
 
-function leadOf({ status, summary, findings, resolved, model }: Report): Headline | undefined {
+/** That a question names something that is not there changes how all else reads. */
+function missingOf({ gaps }: Report): string | undefined {
+  return gaps.find(({ source }) => source === 'question')?.reason;
+}
+
+/** A model's finding is explained by its claims, which have rows of their own. */
+function withoutClaims(finding: Finding, asked: boolean): Finding {
+  if (finding.origin !== 'model') return finding;
+  return { ...finding, explanation: asked ? 'See its answer above.' : 'See its claims below.' };
+}
+
+function leadOf(report: Report): Headline | undefined {
+  const { status, summary, findings, resolved, model } = report;
   if (model?.state === 'waiting') return { level: 'waiting', text: plainLine(summary) };
   // The summary is then the answer above it, and the status is not the model's to borrow.
   if (model?.question !== undefined && model.claims.some(({ verified }) => verified)) {
     return status === 'concluded' ? undefined : { level: status, text: byCode[status] };
   }
-  const selfEvident = status === 'concluded' && findings.length === 1 && !resolved;
+  const selfEvident = status === 'concluded' && findings.length === 1 && !resolved && !missingOf(report);
   return selfEvident ? undefined : { level: status, text: plainLine(summary) };
 }
 
 export function outline(report: Report): Outline {
   const { findings, model } = report;
-  const said = model ? modelRows(model) : [];
+  const said = model ? modelRows(model, missingOf(report)) : [];
   const asked = model?.question !== undefined && model.state !== 'waiting';
   const detailed = findings.slice(0, maxDetailed);
   const indexed = findings.length >= indexFrom;
@@ -116,11 +127,11 @@ export function outline(report: Report): Outline {
     index: indexed ? findings.map((finding, at) => headline(finding, at + 1)) : [],
     findings: detailed.map((finding, at) => ({
       headline: headline(finding, indexed ? at + 1 : undefined),
-      rows: findingRows(finding, report.at),
+      rows: findingRows(model ? withoutClaims(finding, asked) : finding, report.at),
     })),
     model: asked ? [] : said,
     rows: reportRows(report),
-    evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14)),
+    evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14, report)),
     footer: [...(hidden ? [`Shown in detail: ${shown}. The JSON report has all.`] : []), stamp(report)],
   };
 }

@@ -92,7 +92,7 @@ function gapText({ source, reason }: Report['gaps'][number]): string {
 }
 
 /** What a model said. The first row names it, and a claim that failed the check has a row of its own. */
-export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart): Row[] {
+export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart, missing = ''): Row[] {
   const said = (verified: boolean, lead = ''): Item[] =>
     claims.filter((claim) => claim.verified === verified).map(({ text, evidence }) => prose(lead + text, evidence));
   const verified = said(true);
@@ -107,6 +107,8 @@ export function modelRows({ name, state, question, claims, dropped, waitingFor, 
   const call = waitingFor && `${waitingFor.tool} ${waitingFor.arguments}`;
   return rows({
     Question: [prose(question ?? '')],
+    // Without an answer, the summary says it.
+    'Not found': verified.length > 0 ? [prose(missing)] : [],
     Model: [prose(`${name} ${outcomes[state]}`)],
     [question === undefined ? 'Claims' : 'Answer']: verified,
     Unproven: said(false, 'Unverified: '),

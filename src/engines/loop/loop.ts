@@ -30,7 +30,9 @@ function afterReply(steps: readonly RunStep[]): RunStep | RunEnding | undefined 
   }
   const problem = sentence(clip(verdict.problem, 400));
   if (stepsOf(steps, 'note').some(({ kind }) => kind === 'repair')) {
-    return failed(`The model gave no valid answer, even when asked again. ${problem}`);
+    // The rest of the problem tells the model what to do, and is not for the reader.
+    const [fault] = problem.split(/(?<=\.) /);
+    return failed(`The model gave no valid answer, even when asked again. ${fault}`);
   }
   return {
     type: 'note',
