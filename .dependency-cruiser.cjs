@@ -3,7 +3,7 @@ const layers = [
   ['domain'],
   ['sources', 'store'],
   ['evidence'],
-  ['diagnose', 'engines', 'channels'],
+  ['diagnose', 'knowledge', 'engines', 'channels'],
   ['incidents'],
   ['server'],
   ['cli'],
@@ -29,7 +29,10 @@ module.exports = {
     {
       name: 'outside-only-through-the-gate',
       severity: 'error',
-      from: { path: folders(['evidence', 'diagnose', 'engines', 'channels', 'incidents']), pathNot: tests },
+      from: {
+        path: folders(['evidence', 'diagnose', 'knowledge', 'engines', 'channels', 'incidents']),
+        pathNot: tests,
+      },
       to: { path: folders(['sources']) },
     },
     {
