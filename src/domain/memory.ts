@@ -82,6 +82,16 @@ export interface Memory extends MemoryReader {
   forget(id: string): Promise<boolean>;
 }
 
+/** Finds entries by the terms of memory-terms.ts. */
+export interface MemoryIndex {
+  /** How many entries hold each term. A term that none holds is left out. */
+  frequencies(terms: readonly string[]): Promise<Map<string, number>>;
+  /** For each term, the `each` entries last seen that hold it. */
+  holding(terms: readonly string[], each: number): Promise<{ term: string; id: string }[]>;
+  /** Those of the entries that are neither expired nor only proposed. */
+  recallable(wanted: { ids: readonly string[]; fingerprints: readonly string[] }, now: number): Promise<MemoryEntry[]>;
+}
+
 /** Finds entries by meaning. It may lag behind the entries, so an id may be of one that is gone. */
 export interface MeaningIndex {
   /** Cosine similarities, highest first, which cover `also` where those have a vector. Rejects if a service fails. */

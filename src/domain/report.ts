@@ -1,4 +1,5 @@
 import type { Alert } from './alerts.ts';
+import type { Recalled } from './memory.ts';
 import type { Ref } from './objects.ts';
 
 /** Most severe first. */
@@ -144,7 +145,8 @@ export interface Report {
   model?: ModelPart;
   evidence: Evidence[];
   runbooks: { path: string; title: string }[];
-  recalled: unknown[];
+  /** At most three, best first. */
+  recalled: Recalled[];
   /** Sentences, each naming something that was checked and is not the cause. */
   ruledOut: string[];
   gaps: Gap[];

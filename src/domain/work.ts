@@ -1,5 +1,6 @@
 import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
+import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
 
@@ -92,6 +93,7 @@ export interface Transaction {
   queue: Queue;
   outbox: Outbox;
   runs: Runs;
+  memory: Memory;
 }
 
 export interface Backlog {
@@ -114,10 +116,14 @@ export interface Store {
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
   runs: RunReader;
+  memory: MemoryReader & MemoryIndex;
   inbox: Pick<Inbox, 'backlog'>;
   backlog(now?: number): Promise<Backlog>;
-  /** Deletes a batch of the incidents resolved, the runs ended and the messages set aside `before`, and returns how many. */
-  prune(before: number, limit: number): Promise<number>;
+  /**
+   * Deletes a batch of the incidents resolved, the runs ended and the messages set aside `before`, and of the memory
+   * that has expired by `now`, and returns how many.
+   */
+  prune(before: number, limit: number, now?: number): Promise<number>;
   /** Offers at once the work that an earlier process had claimed, unless replicas share the database. Call it first. */
   recover(now: number): Promise<void>;
   close(): Promise<void>;

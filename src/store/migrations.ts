@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
 import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
+import { memoryTables } from './memory-tables.ts';
 import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 
@@ -55,6 +56,7 @@ const migrations: readonly (readonly string[])[] = [
     'create index journal_by_object on journal (object_key, position)',
     'create index journal_by_age on journal (created_at)',
     ...runsTable,
+    ...memoryTables,
   ],
 ];
 

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
+import type { MemoryTables } from './memory-tables.ts';
 import type { RunRow } from './runs-table.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
@@ -58,7 +59,7 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends IncidentTables {
+export interface Tables extends IncidentTables, MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

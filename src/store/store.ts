@@ -6,6 +6,8 @@ import { inboxIn } from './inbox.ts';
 import { incidentsIn } from './incidents.ts';
 import { countWork, endLeases } from './jobs-table.ts';
 import { journalIn } from './journal.ts';
+import { memoryIn, pruneMemory } from './memory.ts';
+import { memoryIndexIn } from './memory-index.ts';
 import { type Backend, openBackend } from './open.ts';
 import { outboxIn } from './outbox.ts';
 import { queueOver } from './queue.ts';
@@ -39,10 +41,12 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
           queue: queueOver(jobsIn(tx)),
           outbox: outboxIn(tx),
           runs: runsIn(tx),
+          memory: memoryIn(tx),
         }),
       ),
     incidents: incidentsIn(db),
     runs: runsIn(db),
+    memory: { ...memoryIn(db), ...memoryIndexIn(db) },
     inbox: inboxIn(db),
     journal: {
       add: (...entry) => commits.transact((tx) => journalIn(tx, witness).add(...entry)),
@@ -50,7 +54,10 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
       prune: (before) => commits.transact((tx) => journalIn(tx, witness).prune(before)),
     },
     backlog: (now = Date.now()) => backlog(backend, now),
-    prune: (before, limit) => commits.transact((tx) => prune(tx, queueOver(jobsIn(tx)), before, limit)),
+    prune: (before, limit, now = Date.now()) =>
+      commits.transact(
+        async (tx) => (await prune(tx, queueOver(jobsIn(tx)), before, limit)) + (await pruneMemory(tx, now, limit)),
+      ),
     async recover() {
       // One process owns an embedded database, so whoever holds a claim at start is dead. A replica may well be alive.
       if (backend.shared) return;

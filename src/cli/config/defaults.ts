@@ -22,6 +22,7 @@ export function defaultConfig(dir: string): Config {
     notify: [],
     mcp: [],
     repositories: [],
+    memory: { expireAfter: 180 * 24 * hour, timeout: 8000 },
     redact: { patterns: [] },
     telemetry: {},
   };

@@ -3,6 +3,7 @@ import { alertsSection } from './sections/alerts.ts';
 import { clustersSection } from './sections/clusters.ts';
 import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
 import { mcpSection } from './sections/mcp.ts';
+import { memorySection } from './sections/memory.ts';
 import { modelSection } from './sections/model.ts';
 import { notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
@@ -24,6 +25,7 @@ export function configSchema(dir: string) {
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
     repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
+    memory: memorySection(dir).prefault({}).describe('How long conclusions are remembered, and how they are found.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
   }).superRefine(deadlinesNest);
