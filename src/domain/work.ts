@@ -1,5 +1,7 @@
+import type { History } from './history.ts';
 import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
+import type { LessonReader, Lessons } from './lessons.ts';
 import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
@@ -92,6 +94,7 @@ export interface Transaction {
   incidents: Incidents;
   queue: Queue;
   outbox: Outbox;
+  lessons: Lessons;
   runs: Runs;
   memory: Memory;
 }
@@ -115,6 +118,8 @@ export interface Store {
    */
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
+  history: History;
+  lessons: LessonReader;
   runs: RunReader;
   memory: MemoryReader & MemoryIndex;
   inbox: Pick<Inbox, 'backlog'>;

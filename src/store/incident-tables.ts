@@ -24,6 +24,8 @@ export interface IncidentRow {
   cause: string | null;
   digest: string | null;
   retries: number;
+  /** Of its latest end, once that has been learnt from. */
+  recovery: string | null;
 }
 
 interface AlertRow {
@@ -47,7 +49,22 @@ interface ReportRow {
   body: string;
 }
 
+interface LessonRow {
+  incident_id: string;
+  /** Null when there is nothing to learn. For a claimed row, when it is offered again. */
+  due_at: number | null;
+  version: number;
+  attempts: number;
+  began_at: number;
+  ended_at: number;
+  fresh: number;
+  /** 1 while a fix is credited that a reopening would test. */
+  standing: number;
+  body: string;
+}
+
 export interface IncidentTables {
+  lessons: LessonRow;
   incidents: IncidentRow;
   alerts: AlertRow;
   reports: ReportRow;
@@ -75,7 +92,8 @@ export const incidentTables = [
       due_at bigint,
       cause text,
       digest text,
-      retries integer not null
+      retries integer not null,
+      recovery text
     )`,
   'create unique index incidents_by_key on incidents (group_key, generation)',
   'create index incidents_by_cause on incidents (cause, state) where cause is not null',
@@ -102,4 +120,16 @@ export const incidentTables = [
       body text not null,
       primary key (incident_id, revision)
     )`,
+  `create table lessons (
+      incident_id text not null primary key references incidents (id) on delete cascade,
+      due_at bigint,
+      version integer not null,
+      attempts integer not null,
+      began_at bigint not null,
+      ended_at bigint not null,
+      fresh integer not null,
+      standing integer not null,
+      body text not null
+    )`,
+  'create index lessons_due on lessons (due_at) where due_at is not null',
 ];

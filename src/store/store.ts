@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { JournalStore } from '../domain/ports.ts';
 import type { Backlog, Store } from '../domain/work.ts';
 import { groupCommits } from './group-commit.ts';
+import { historyIn } from './history.ts';
 import { inboxIn } from './inbox.ts';
 import { incidentsIn } from './incidents.ts';
 import { countWork, endLeases } from './jobs-table.ts';
 import { journalIn } from './journal.ts';
+import { lessonsIn } from './lessons.ts';
 import { memoryIn, pruneMemory } from './memory.ts';
 import { memoryIndexIn } from './memory-index.ts';
 import { type Backend, openBackend } from './open.ts';
@@ -40,11 +42,14 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
           incidents: incidentsIn(tx),
           queue: queueOver(jobsIn(tx)),
           outbox: outboxIn(tx),
+          lessons: lessonsIn(tx),
           runs: runsIn(tx),
           memory: memoryIn(tx),
         }),
       ),
     incidents: incidentsIn(db),
+    history: historyIn(db),
+    lessons: lessonsIn(db),
     runs: runsIn(db),
     memory: { ...memoryIn(db), ...memoryIndexIn(db) },
     inbox: inboxIn(db),
