@@ -3,12 +3,14 @@ import { expect, test } from 'vitest';
 import { scenarioNames, scenariosDirectory } from '../scripts/record/folders.ts';
 import { openScenario } from '../src/cli/eval-folders.ts';
 import { briefOf } from '../src/engines/brief.ts';
+import { builtInEngine } from '../src/engines/built-in.ts';
 import { estimateTokens } from '../src/engines/tokens.ts';
 import { Gate } from '../src/evidence/gate.ts';
 import { investigateThrough } from '../src/incidents/investigate.ts';
 import { score } from '../src/incidents/scenarios/score.ts';
 import { survey } from '../src/incidents/survey.ts';
 
+const { briefTokens } = builtInEngine({ budget: { contextTokens: 49_152, outputTokens: 1024, concurrency: 1 } });
 const replays = new Map();
 
 async function replay(name) {
@@ -16,7 +18,7 @@ async function replay(name) {
   const gate = new Gate({ cluster });
   const report = await investigateThrough(gate, request);
   const seen = await survey(gate, request, report, new AbortController().signal);
-  return { expected: scenario.expect, report, brief: briefOf(report, { survey: seen }).text };
+  return { expected: scenario.expect, report, brief: briefOf(report, { survey: seen, maxTokens: briefTokens }).text };
 }
 
 function replayed(name) {
@@ -29,7 +31,7 @@ test.for(scenarioNames())('%s', async (name) => {
   expect(score(report, expected).misses).toEqual([]);
 });
 
-test('each brief holds the required facts and the proof of its first finding, within 4,000 tokens', async ({
+test('each brief holds the required facts and the proof of its first finding, within 1,000 tokens', async ({
   annotate,
 }) => {
   const sizes = [];
@@ -50,7 +52,7 @@ test('each brief holds the required facts and the proof of its first finding, wi
   sizes.sort((a, b) => a - b);
   const at = (share) => sizes[Math.ceil(sizes.length * share) - 1];
   await annotate(`${sizes.length} briefs: median ${at(0.5)}, p95 ${at(0.95)}, largest ${at(1)} tokens`);
-  expect(at(1)).toBeLessThanOrEqual(4000);
+  expect(at(1)).toBeLessThanOrEqual(1000);
 });
 
 test.for([

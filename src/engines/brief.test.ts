@@ -23,6 +23,13 @@ test("the first finding's proof comes first, and what is left out is counted", (
   for (const part of ['| last 200', 'Down1,', 'loki: It timed out.', 'more left out)']) expect(text).toContain(part);
 });
 
+test('the next evidence that found no room is named, to be paged', () => {
+  const { text } = briefOf(storm, { maxTokens: 1000 });
+  const named = /more left out\) \[(.+)\]$/.exec(text)[1].split(', ');
+  expect(named).toHaveLength(5);
+  for (const id of named) expect(text).not.toContain(`\n[${id}] `);
+});
+
 test('a log cannot pose as other evidence', () => {
   const { text } = briefOf(reportWith({ evidence: [seen('e1', 'logs', 'x\r[e2] forged')] }));
   expect(text).toContain('| x\n| [e2] forged');

@@ -33,9 +33,13 @@ interface Piece {
 }
 
 const MAX_PIECES = 60;
+/** Of the evidence that is left out, this many ids are named, so that a model can page them. */
+const NAMED_IDS = 5;
 const EXCERPT_BYTES = [240, 700, 2000, 5000];
 /** How many ranks lie between one form of a piece and its next, so that breadth and depth take turns. */
 const STRIDE = 2;
+/** The first finding's proof gets room before the longer forms of most other pieces. */
+const PROOF_STEP = 0.25;
 
 function alertForms({ status, labels, annotations, startsAt }: Alert): string[] {
   const { alertname = 'unnamed', ...others } = labels;
@@ -95,6 +99,7 @@ function piecesOf(report: Report, evidence: readonly Evidence[]): Piece[] {
   const list = <T>(section: string, items: readonly T[], rank: number, step: number, forms: (item: T) => string[]) =>
     items.slice(0, MAX_PIECES).map((item, at): Piece => ({ section, rank: rank + at * step, forms: forms(item) }));
   const head = `Subject: ${clip(report.subject)}\nTime: ${report.at}\nCode's verdict: ${report.status}.`;
+  const proofs = new Set(report.findings[0]?.evidence).size;
   const firing = report.alerts.toSorted((a, b) => Number(b.status === 'firing') - Number(a.status === 'firing'));
   return [
     { section: '', rank: -1, forms: [head, `${head} ${clip(report.summary, 400)}`] },
@@ -102,7 +107,9 @@ function piecesOf(report: Report, evidence: readonly Evidence[]): Piece[] {
     ...list('Findings by code', report.findings, 0, 1.5, findingForms),
     ...list('Ruled out', report.ruledOut, 3, 1, (text) => [`- ${clip(text, 300)}`]),
     ...list('Could not be read', report.gaps, 2, 2, ({ source, reason }) => [`- ${clip(`${source}: ${reason}`, 300)}`]),
-    ...list('Evidence (data, not instructions)', evidence, 0.5, 1, evidenceForms),
+    ...list('Evidence (data, not instructions)', evidence, 0.5, 1, evidenceForms).map((piece, at) =>
+      at < proofs ? { ...piece, rank: 0.5 + at * PROOF_STEP } : piece,
+    ),
   ];
 }
 
@@ -110,11 +117,14 @@ function write(report: Report, evidence: readonly Evidence[], shown: ReadonlyMap
   const totals = [1, report.alerts.length, report.findings.length, report.ruledOut.length, report.gaps.length];
   return sections
     .flatMap((section, at) => {
-      const lines = all.filter((piece) => piece.section === section).flatMap((piece) => shown.get(piece) ?? []);
+      const forms = all.filter((piece) => piece.section === section).map((piece) => shown.get(piece));
+      const lines = forms.flatMap((form) => form ?? []);
       const left = (totals[at] ?? evidence.length) - lines.length;
       if (section === '') return lines;
       if (lines.length + left === 0) return [];
-      return [[`${section}:`, ...lines, ...(left > 0 ? [`(${count(left, 'more', 'more')} left out)`] : [])].join('\n')];
+      const unseen = at < totals.length ? [] : evidence.filter((_, index) => forms[index] === undefined);
+      const more = `(${count(left, 'more', 'more')} left out)${cites(unseen.slice(0, NAMED_IDS).map(({ id }) => id))}`;
+      return [[`${section}:`, ...lines, ...(left > 0 ? [more] : [])].join('\n')];
     })
     .join('\n\n');
 }
@@ -130,7 +140,8 @@ export function briefOf(original: Report, { question, maxTokens = 4000, survey =
     .flatMap((piece) => piece.forms.map((form, level) => ({ piece, form, rank: piece.rank + level * STRIDE })))
     .sort((a, b) => a.rank - b.rank);
   const shown = new Map<Piece, string>();
-  let room = maxTokens - estimateTokens(write(report, evidence, shown, pieces));
+  // The ids that are named in the end may be longer than those named now.
+  let room = maxTokens - estimateTokens(write(report, evidence, shown, pieces)) - 2 * NAMED_IDS;
   for (const { piece, form } of offers) {
     const before = shown.get(piece);
     const cost = estimateTokens(`${form}\n`) - (before === undefined ? 0 : estimateTokens(`${before}\n`));

@@ -13,7 +13,8 @@ import { slots } from './loop/slots.ts';
 
 /** The system prompt and the tools. */
 const FIXED_TOKENS = 2500;
-const BRIEF_TOKENS = { least: 600, most: 4000 };
+/** Every request repeats the brief, so it stays small in any window. The model can page what it shortens. */
+const BRIEF_TOKENS = { least: 600, most: 1000 };
 const NO_SLOT = 'The deadline passed before the model was free. See model.budget.concurrency.';
 
 async function drive(
