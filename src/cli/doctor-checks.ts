@@ -7,6 +7,7 @@ import type { Config } from './config/schema.ts';
 import { examineCluster } from './doctor-cluster.ts';
 import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
+import { checkMeaning } from './meaning.ts';
 import { chooseClusters, type SourceFlags } from './wiring.ts';
 
 export interface DoctorFlags extends SourceFlags {
@@ -49,6 +50,7 @@ const examiners: Examiner[] = [
   ({ mcp }) =>
     mcp.map(async (server) => ({ checks: await (await import('../sources/mcp/check.ts')).checkMcp(server) })),
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
+  checkMeaning,
   ({ repositories }) => repositories.map(checkRepository),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
 ];

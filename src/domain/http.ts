@@ -1,5 +1,5 @@
 export interface HttpRequest {
-  method: 'GET' | 'POST' | 'PUT';
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   /** Appended to the path of the service's URL. It cannot name another host. */
   path?: string;
   query?: URLSearchParams;

@@ -5,6 +5,7 @@ import type { LessonReader, Lessons } from './lessons.ts';
 import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
+import type { VectorLedger, VectorShelf } from './vectors.ts';
 
 /** Work that is claimed is hidden from other workers until `until`, and is then offered again. */
 export interface Claim {
@@ -122,6 +123,7 @@ export interface Store {
   lessons: LessonReader;
   runs: RunReader;
   memory: MemoryReader & MemoryIndex;
+  vectors: { shelf: VectorShelf; ledger: VectorLedger };
   inbox: Pick<Inbox, 'backlog'>;
   backlog(now?: number): Promise<Backlog>;
   /**

@@ -73,7 +73,7 @@ export class JsonApi {
   }
 }
 
-function jsonOf(body: string): unknown {
+export function jsonOf(body: string): unknown {
   try {
     return JSON.parse(body);
   } catch {

@@ -10,6 +10,8 @@ interface MemoryRow {
   /** JSON: its rows in `memory_terms`, which therefore needs no index by id. */
   terms: string;
   body: string;
+  /** The space that holds its vector, or '' since it last changed. */
+  embedded_in: string;
 }
 
 export interface MemoryTables {
@@ -28,7 +30,8 @@ export const memoryTables = [
       last_seen bigint not null,
       expires_at bigint,
       terms text not null,
-      body text not null
+      body text not null,
+      embedded_in text not null default ''
     )`,
   'create index memory_by_age on memory (last_seen, id)',
   'create index memory_by_standing on memory (standing, last_seen, id)',

@@ -57,6 +57,7 @@ async function put(db: Database, given: Omit<MemoryEntry, 'id'> & { id?: string 
     expires_at: expiresAt === null ? null : Date.parse(expiresAt),
     terms: JSON.stringify(terms),
     body: JSON.stringify(entry),
+    embedded_in: '',
   };
   if (old) {
     await unindex(db, old);

@@ -3,6 +3,7 @@ import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
 import type { MemoryTables } from './memory-tables.ts';
 import type { RunRow } from './runs-table.ts';
+import type { VectorTables } from './vectors-tables.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
 // epoch, and a `body` is JSON.
@@ -59,7 +60,7 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends IncidentTables, MemoryTables {
+export interface Tables extends IncidentTables, VectorTables, MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

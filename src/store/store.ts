@@ -10,11 +10,13 @@ import { journalIn } from './journal.ts';
 import { lessonsIn } from './lessons.ts';
 import { memoryIn, pruneMemory } from './memory.ts';
 import { memoryIndexIn } from './memory-index.ts';
-import { type Backend, openBackend } from './open.ts';
+import { type Backend, openBackend, peekBackend } from './open.ts';
 import { outboxIn } from './outbox.ts';
 import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
+import { vectorShelfIn } from './vectors.ts';
+import { vectorLedgerIn } from './vectors-ledger.ts';
 
 async function backlog({ db, jobsIn }: Backend, now: number): Promise<Backlog> {
   const [jobs, messages] = await Promise.all([jobsIn(db).count(), countWork(db, 'outbox')]);
@@ -28,9 +30,20 @@ async function backlog({ db, jobsIn }: Backend, now: number): Promise<Backlog> {
   };
 }
 
+type Opened = Store & { journal: JournalStore };
+
 /** Opens the database that `storage.url` names, and brings its schema up to date. */
-export async function openStore(url: string): Promise<Store & { journal: JournalStore }> {
-  const backend = await openBackend(url);
+export async function openStore(url: string): Promise<Opened> {
+  return storeOver(await openBackend(url));
+}
+
+/** For reading beside a server: it creates, locks and migrates nothing. Undefined if no server has set it up. */
+export async function peekStore(url: string, timeoutMs: number): Promise<Opened | undefined> {
+  const backend = await peekBackend(url, timeoutMs);
+  return backend && storeOver(backend);
+}
+
+function storeOver(backend: Backend): Opened {
   const { db, jobsIn } = backend;
   const witness = { id: randomUUID(), since: Date.now() };
   const commits = groupCommits(db);
@@ -52,6 +65,7 @@ export async function openStore(url: string): Promise<Store & { journal: Journal
     lessons: lessonsIn(db),
     runs: runsIn(db),
     memory: { ...memoryIn(db), ...memoryIndexIn(db) },
+    vectors: { shelf: vectorShelfIn(db, commits), ledger: vectorLedgerIn(db, commits) },
     inbox: inboxIn(db),
     journal: {
       add: (...entry) => commits.transact((tx) => journalIn(tx, witness).add(...entry)),
