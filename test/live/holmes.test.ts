@@ -39,6 +39,8 @@ const claims = [
   { text: 'The log says "ledger refused 4711 quotes".', evidence: ['fetch_pod_logs'] },
   { text: 'The log says "disk is full" 93 times.', evidence: ['fetch_pod_logs'] },
 ];
+// On a busy machine, the side lane installs and starts HolmesGPT slowly.
+vi.setConfig({ hookTimeout: 900_000 });
 let script;
 let model;
 let holmes;

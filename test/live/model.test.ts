@@ -6,24 +6,30 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { openModel } from '../../src/sources/models/open.ts';
-import { startLiteLlm, startLlama } from './testing/local-model.ts';
+import { installServers, startLiteLlm, startLlama, startOllama, weightsOf } from './testing/local-model.ts';
 import { lookout } from './testing/lookout.ts';
 
 const contextTokens = 8192;
-const budget = { steps: 3, toolCalls: 2, tokens: 20_000, outputTokens: 64 };
+const budget = { steps: 3, toolCalls: 2, tokens: 20_000, outputTokens: 48 };
+/** Long enough for a process of low priority on a busy machine: speed is not what is tested. */
+const patienceMs = 900_000;
 const key = `sk-${randomBytes(16).toString('hex')}`;
 const folder = mkdtempSync(join(tmpdir(), 'lookout-model-test-'));
+vi.setConfig({ testTimeout: patienceMs, hookTimeout: patienceMs });
+let ollama;
 let llama;
 let proxy;
 
 beforeAll(async () => {
-  llama = await startLlama('HuggingFaceTB/SmolLM2-135M-Instruct', contextTokens);
-  proxy = await startLiteLlm(llama.url, key);
+  const [weights] = await Promise.all([weightsOf('HuggingFaceTB/SmolLM2-135M-Instruct'), installServers()]);
+  ollama = await startOllama(weights, contextTokens);
+  llama = await startLlama(weights, contextTokens);
+  proxy = await startLiteLlm({ ollama: ollama.url, llama: llama.url }, key);
   vi.stubEnv('XDG_STATE_HOME', folder);
 });
 
 afterAll(async () => {
-  await Promise.all([proxy?.stop(), llama?.stop()]);
+  await Promise.all([proxy?.stop(), llama?.stop(), ollama?.stop()]);
   vi.unstubAllEnvs();
   rmSync(folder, { recursive: true });
 });
@@ -40,10 +46,10 @@ async function investigate(...flags) {
 }
 
 test('a real model behind LiteLLM stays within every limit, and nothing unchecked becomes a fact', async () => {
-  const model = { url: `${proxy.url}/v1`, name: 'local', token: key, use: 'always', contextTokens, budget };
+  const model = { url: `${proxy.url}/v1`, name: 'ollama', token: key, use: 'always', contextTokens, budget };
   writeFileSync(
     join(folder, 'lookout.yaml'),
-    stringify({ model, deadlines: { engine: '260s', investigation: '280s' } }),
+    stringify({ model, deadlines: { engine: '800s', investigation: '860s' } }),
   );
   const byCode = await investigate();
   const report = await investigate('--config', join(folder, 'lookout.yaml'));
@@ -79,15 +85,15 @@ test("llama.cpp's refusal of a long prompt is known as an overflow, also through
     const config = {
       provider: 'openai-compatible',
       url: `${url}/v1`,
-      name: 'local',
+      name: 'llama',
       token: () => key,
-      timeout: 60_000,
+      timeout: patienceMs,
     };
     const { model, close } = openModel(config);
     const messages = [{ role: 'user', text: 'word '.repeat(contextTokens + 100) }];
     const reply = await model(
       { system: 'Count.', messages, tools: [], maxOutputTokens: 1 },
-      AbortSignal.timeout(60_000),
+      AbortSignal.timeout(patienceMs),
     );
     close();
     expect(reply).toMatchObject({ outcome: 'overflow', contextTokens });

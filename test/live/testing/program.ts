@@ -35,11 +35,14 @@ export async function startProgram(
     });
   }
   async function stop(): Promise<void> {
-    child.kill('SIGKILL');
+    // A server that is asked to stop also ends the processes that it started.
+    child.kill('SIGTERM');
+    const force = setTimeout(() => child.kill('SIGKILL'), 20_000);
     await closed;
+    clearTimeout(force);
   }
   const ended = (): boolean => child.exitCode !== null || child.signalCode !== null;
-  await until(command, async () => ended() || (await fetch(ready)).ok, 240).catch(stop);
+  await until(command, async () => ended() || (await fetch(ready)).ok, 600).catch(stop);
   if (ended()) throw new Error(`${command} did not start:\n${log}`);
   return { url: new URL(ready).origin, stop };
 }

@@ -1,4 +1,4 @@
-"""Downloads a SmolLM2 model and writes it for llama.cpp, with 8-bit weights: to-gguf.py REPOSITORY FILE."""
+"""Downloads a SmolLM2 model and writes it for Ollama and llama.cpp, with 8-bit weights: to-gguf.py REPOSITORY FILE."""
 
 import json
 import os
