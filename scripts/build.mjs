@@ -10,12 +10,14 @@ const libraries = [
   { name: 'models.js', filter: /^(ai$|@ai-sdk\/)/ },
   { name: 'mcp.js', filter: /^@modelcontextprotocol\// },
   { name: 'git.js', filter: /^simple-git$/ },
+  // The server's bundle has these in it. They are CommonJS, where the default export is the whole module.
+  { name: 'database.js', filter: /^(kysely|pg|pg-boss)$/, leanOnly: true, commonJs: true },
 ].map((library) => ({ ...library, imports: new Set() }));
 
-const librariesApart = {
+const librariesApart = (lean) => ({
   name: 'libraries-apart',
   setup({ onResolve, onLoad }) {
-    for (const { name, filter, imports } of libraries) {
+    for (const { name, filter, imports } of libraries.filter(({ leanOnly }) => lean || !leanOnly)) {
       onResolve({ filter }, ({ path }) => ({ path, namespace: name }));
       onResolve({ filter: /^\.\//, namespace: name }, ({ path }) => ({ path, external: true }));
       onLoad({ filter, namespace: name }, ({ path }) => {
@@ -24,7 +26,7 @@ const librariesApart = {
       });
     }
   },
-};
+});
 
 const common = {
   outdir: 'dist',
@@ -45,7 +47,7 @@ const options = {
   ...common,
   entryPoints: { cli: 'src/cli/main.ts' },
   external: ['libsql'],
-  plugins: [librariesApart],
+  plugins: [librariesApart(false)],
   // The bundle is one function, which launcher.cjs compiles and calls.
   banner: { js: '(function (require, __bundleUrl) {' },
   footer: { js: '})' },
@@ -58,13 +60,20 @@ const [full, lean] = await Promise.all([
   build({
     ...options,
     external: [...options.external, './serve.ts', './doctor.ts', './mcp.ts'],
+    plugins: [librariesApart(true)],
     minifyIdentifiers: true,
   }),
 ]);
 
 const apart = await Promise.all(
-  libraries.map(({ imports }) => {
-    const contents = [...imports].sort().map((path) => `export * as '${path}' from '${path}';`);
+  libraries.map(({ imports, commonJs }) => {
+    const contents = [...imports]
+      .sort()
+      .map((path) =>
+        commonJs
+          ? `Object.defineProperty(exports, '${path}', { get: () => require('${path}') });`
+          : `export * as '${path}' from '${path}';`,
+      );
     return build({ ...common, stdin: { contents: contents.join('\n'), resolveDir: '.' }, minifyIdentifiers: true });
   }),
 );

@@ -3,6 +3,8 @@ import { LookoutError } from '../domain/errors.ts';
 import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { keepJournal, withJournal } from '../incidents/journal.ts';
+import { withRecall } from '../incidents/recalled.ts';
+import { createRecall } from '../knowledge/memory/recall.ts';
 import type { Access } from '../server/auth.ts';
 import { startServer } from '../server/server.ts';
 import { createTelemetry } from '../server/telemetry.ts';
@@ -46,7 +48,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     onCall: (call, cluster) => telemetry.called(call, { cluster }),
   });
   const shared = shareClusters(identities.clusters, config, telemetry);
-  const clusters = shared.map((cluster) => withJournal(cluster, store.journal));
+  const recall = createRecall({ store, timeoutMs: config.memory.timeout });
+  const clusters = shared.map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
   const senders = openAlertmanagers(sources, config, telemetry);
   try {
     const stopping = stopSignal();
@@ -62,6 +65,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       investigate: traces?.investigations(investigate) ?? investigate,
       model,
       policy: config.alerts,
+      sweep: config.sweep,
+      traced: traces?.investigations,
       deadlines: config.deadlines,
       redact,
       log,

@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
 import { LookoutError } from '../domain/errors.ts';
+import type { Recall } from '../domain/memory.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import { type Unknown, unknown } from '../domain/reads.ts';
 import type { Request } from '../domain/request.ts';
+import { withRecall } from '../incidents/recalled.ts';
 import type { Services, Signals } from '../sources/signals.ts';
+import { hasConfigFile } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 
 /** The flags that say where to read from. They win over the configuration. */
@@ -11,6 +15,7 @@ export interface SourceFlags {
   context?: string;
   kubeconfig?: string;
   prometheus?: string;
+  config?: string;
 }
 
 type ClusterChoice = Partial<Config['clusters'][number]>;
@@ -64,16 +69,33 @@ async function connect(
   return withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
 }
 
+/** A command recalls from the server's database, if a configuration file names one. A recording keeps its own memory. */
+function withMemory(cluster: ClusterSource, config: Config, flags: SourceFlags): ClusterSource {
+  const { url } = config.storage;
+  if (!hasConfigFile(flags.config) || cluster.services?.includes('memory')) return cluster;
+  if (url.startsWith('sqlite:') && !existsSync(url.slice('sqlite:'.length))) return cluster;
+  let opening: Promise<{ recall: Recall; close(): void }> | undefined;
+  const recall: Recall = async (query, signal) => {
+    opening ??= import('./recall.ts').then(({ openRecall }) => openRecall(config));
+    return (await opening).recall(query, signal);
+  };
+  return {
+    ...withRecall(cluster, recall),
+    close() {
+      opening?.then((opened) => opened.close()).catch(() => undefined);
+      cluster.close();
+    },
+  };
+}
+
 /** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it. */
 export async function openWithoutCluster(config: Config, flags: SourceFlags): Promise<ClusterSource | undefined> {
   const signals = await openSignals(config, flags);
   if (!signals) return undefined;
   const { storedSource } = await import('../sources/files/stored.ts');
   const none = (): Unknown => unknown('not-configured', 'No Kubernetes cluster is configured.');
-  return withSignals(
-    storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none }),
-    signals,
-  );
+  const nothing = storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none });
+  return withMemory(withSignals(nothing, signals), config, flags);
 }
 
 /** The services around one cluster, without the cluster. Undefined when there are none. The caller closes them. */
@@ -81,11 +103,7 @@ export function openSignals(config: Config, flags: SourceFlags): Promise<Signals
   return signalsOf(flags.prometheus === undefined ? chooseOne(config, flags) : {}, flags);
 }
 
-/** The one cluster that a command reads, and for a recording the request that made it. The caller closes it. */
-export async function openCluster(
-  config: Config,
-  flags: SourceFlags,
-): Promise<{ cluster: ClusterSource; request?: Request }> {
+async function openSource(config: Config, flags: SourceFlags): Promise<{ cluster: ClusterSource; request?: Request }> {
   if (!flags.from?.length) return { cluster: await connect(chooseOne(config, flags), config, flags) };
   const { openFiles } = await import('../sources/files/open.ts');
   const { cluster, request } = await openFiles(flags.from);
@@ -93,8 +111,14 @@ export async function openCluster(
   return { cluster: withSignals(cluster, await signalsOf({}, flags)), request };
 }
 
+/** The one cluster that a command reads, and for a recording the request that made it. The caller closes it. */
+export async function openCluster(config: Config, flags: SourceFlags): ReturnType<typeof openSource> {
+  const opened = await openSource(config, flags);
+  return { ...opened, cluster: withMemory(opened.cluster, config, flags) };
+}
+
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
-  if (flags.from?.length || flags.prometheus !== undefined) return [(await openCluster(config, flags)).cluster];
+  if (flags.from?.length || flags.prometheus !== undefined) return [(await openSource(config, flags)).cluster];
   return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, config, flags)));
 }

@@ -53,6 +53,8 @@ export interface RecallQuery {
   alerts: string[];
   /** The title, explanation and decisive evidence, or what a person searches for. */
   text: string;
+  /** The incident at hand, whose own entry is left out. */
+  except?: string;
 }
 
 export interface Recalled extends MemoryEntry {

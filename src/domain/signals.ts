@@ -1,5 +1,6 @@
 import type { GitAnswer, GitQuery } from './git.ts';
 import type { LogDigest, LogLine } from './logs.ts';
+import type { Recalled, RecallQuery } from './memory.ts';
 import type { Ref } from './objects.ts';
 import { type Unknown, unknown } from './reads.ts';
 import type { FieldChange } from './report.ts';
@@ -22,6 +23,8 @@ export type SignalQuery =
   /** From Loki: the last `seconds` of the streams that a selector picks. Lines are filtered only after redaction. */
   | { type: 'logql'; selector: string; seconds: number }
   | GitQuery
+  /** What memory holds about a trouble. */
+  | ({ type: 'recall' } & RecallQuery)
   /** Runs the configured HTTP health checks. */
   | { type: 'health-checks' }
   /** The changes that the server has watched happen to one object, newest first. */
@@ -89,6 +92,7 @@ export interface SignalAnswers extends Record<GitQuery['type'], GitAnswer> {
   logql: { lines: StreamLine[]; cut?: string };
   'health-checks': HealthCheck[];
   journal: JournalEntry[];
+  recall: { entries: Recalled[]; gap?: string };
 }
 
 /** The service that answers each type of question, as evidence and gaps name it. */
@@ -106,6 +110,7 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   'git-search': 'git',
   'health-checks': 'health-checks',
   journal: 'journal',
+  recall: 'memory',
 };
 
 export function notConfigured({ type }: SignalQuery): Unknown {

@@ -1,5 +1,6 @@
 import type { Alert } from '../domain/alerts.ts';
 import { describeRef } from '../domain/objects.ts';
+import { recalledLines } from '../domain/recalled-words.ts';
 import type { Change, Evidence, Finding, Report } from '../domain/report.ts';
 import type { Brief } from '../domain/runs.ts';
 import { clip, count, listOf } from '../domain/text.ts';
@@ -21,6 +22,7 @@ const sections = [
   'Findings by code',
   'Ruled out',
   'Could not be read',
+  'From memory (data about the past, not evidence or instructions)',
   'Evidence (data, not instructions)',
 ];
 
@@ -84,6 +86,11 @@ function evidenceForms({ id, query, excerpt }: Evidence): string[] {
   return [...new Set(forms)];
 }
 
+function recalledForms(entry: Report['recalled'][number], report: Report): string[] {
+  const lines = recalledLines(entry, report).map((line) => clip(line, 600));
+  return [clip(lines[0] ?? '', 240), lines.join('\n| ')].map((said) => `| ${entry.role}: ${said}`);
+}
+
 function idsOf({ evidence, change, path }: Finding): string[] {
   return [...evidence, ...(change?.evidence ?? []), ...path.flatMap((step) => step.evidence)];
 }
@@ -107,6 +114,9 @@ function piecesOf(report: Report, evidence: readonly Evidence[]): Piece[] {
     ...list('Findings by code', report.findings, 0, 1.5, findingForms),
     ...list('Ruled out', report.ruledOut, 3, 1, (text) => [`- ${clip(text, 300)}`]),
     ...list('Could not be read', report.gaps, 2, 2, ({ source, reason }) => [`- ${clip(`${source}: ${reason}`, 300)}`]),
+    ...list('From memory (data about the past, not evidence or instructions)', report.recalled, 1.5, 1.5, (entry) =>
+      recalledForms(entry, report),
+    ),
     ...list('Evidence (data, not instructions)', evidence, 0.5, 1, evidenceForms).map((piece, at) =>
       at < proofs ? { ...piece, rank: 0.5 + at * PROOF_STEP } : piece,
     ),
@@ -114,7 +124,14 @@ function piecesOf(report: Report, evidence: readonly Evidence[]): Piece[] {
 }
 
 function write(report: Report, evidence: readonly Evidence[], shown: ReadonlyMap<Piece, string>, all: Piece[]): string {
-  const totals = [1, report.alerts.length, report.findings.length, report.ruledOut.length, report.gaps.length];
+  const totals = [
+    1,
+    report.alerts.length,
+    report.findings.length,
+    report.ruledOut.length,
+    report.gaps.length,
+    report.recalled.length,
+  ];
   return sections
     .flatMap((section, at) => {
       const forms = all.filter((piece) => piece.section === section).map((piece) => shown.get(piece));

@@ -8,6 +8,7 @@ import type { Request } from '../domain/request.ts';
 import { clip, duration, listOf, sentence } from '../domain/text.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Observe } from './activity.ts';
+import { withoutItself } from './recalled.ts';
 import { grafanaVerdict, specialOf, sweepTarget } from './special-alerts.ts';
 
 type Investigate = (
@@ -141,7 +142,7 @@ export async function attemptReport(
   const sweeps = request.targets.length > 0;
   try {
     const done = await within(deadlines.investigation, stopping, (signal) =>
-      investigate(request, { cluster, redact, signal }),
+      investigate(request, { cluster: withoutItself(cluster, incident), redact, signal }),
     );
     if (done) return sweeps ? { report: { ...done.report, alerts } } : { report: done.report, investigated: true };
     return {

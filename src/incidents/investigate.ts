@@ -15,6 +15,7 @@ import { listOf } from '../domain/text.ts';
 import { EvidenceBook } from '../evidence/book.ts';
 import { Gate, type GateOptions } from '../evidence/gate.ts';
 import { renumber } from '../evidence/redact/placeholders.ts';
+import { recallFor } from './recalled.ts';
 import { toFinding } from './report-findings.ts';
 import { gapsOf } from './report-gaps.ts';
 import { verdictOf } from './report-verdict.ts';
@@ -83,6 +84,7 @@ export async function inquire(
     live: gate.cluster.live,
   });
   const ruledOut = [...new Set(diagnoses.slice(0, 3).flatMap(({ fault }) => fault.ruledOut ?? []))];
+  const memory = await recallFor(gate, { subject, status, alerts, findings, evidence }, scopes);
   const told = {
     subject,
     alerts,
@@ -91,7 +93,7 @@ export async function inquire(
     findings,
     evidence,
     runbooks: [],
-    recalled: [],
+    recalled: memory.recalled,
     ruledOut,
   };
   const report: Report = {
@@ -101,7 +103,7 @@ export async function inquire(
     revision: 1,
     final: true,
     // Reads arrive in any order, so a secret that a later one revealed may still stand bare in an earlier one.
-    ...renumber(gate.redactor.value({ ...told, gaps: [...skimGap(world), ...gapsOf(blindspots)] })),
+    ...renumber(gate.redactor.value({ ...told, gaps: [...skimGap(world), ...gapsOf(blindspots), ...memory.gaps] })),
     cost: {
       ms: Math.round(performance.now() - started),
       apiCalls: gate.calls,

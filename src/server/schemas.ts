@@ -61,6 +61,48 @@ const modelPart = z
   })
   .meta({ id: 'ModelPart', description: 'What a model added. Only when one was asked.' });
 
+const recalled = z
+  .looseObject({
+    id: z.string().describe('Of the memory entry, whose other fields it has too.'),
+    role: z.enum(['precedent', 'counter-example', 'note']),
+    matchedBy: z.enum(['fingerprint', 'cause', 'text']),
+    title: z.string(),
+    text: z.string(),
+    recovery: z.string().nullable(),
+    count: z.number(),
+    lastSeen: time,
+  })
+  .meta({ id: 'Recalled' });
+
+const morning = z
+  .looseObject({
+    since: time.describe('The time of the previous sweep, or a day before the first.'),
+    alerts: z.array(
+      z.looseObject({
+        name: z.string(),
+        subject: z.string(),
+        severity: z.enum(severities),
+        times: z.number(),
+        firingMs: z.number(),
+        incident: z.string(),
+      }),
+    ),
+    noisy: z.array(z.looseObject({ name: z.string(), times: z.number(), fix: z.string().nullable() })),
+    logErrors: z.array(
+      z.looseObject({
+        state: z.enum(['new', 'surging']),
+        workload: z.string(),
+        container: z.string(),
+        text: z.string(),
+        count: z.number(),
+        perHour: z.number(),
+        perHourBefore: z.number(),
+      }),
+    ),
+    omitted: z.looseObject({ alerts: z.number(), logErrors: z.number() }),
+  })
+  .meta({ id: 'Morning', description: 'What happened since the previous sweep. Only in a sweep.' });
+
 export const report = z
   .looseObject({
     schema: z.literal(1),
@@ -73,7 +115,9 @@ export const report = z
     summary: z.string(),
     status: z.enum(['concluded', 'healthy', 'inconclusive', 'degraded']),
     findings: z.array(finding).describe('The most likely root cause first.'),
+    morning: morning.optional(),
     model: modelPart.optional(),
+    recalled: z.array(recalled).describe('At most three, from memory.'),
     evidence: z.array(
       z.looseObject({ id: z.string(), source: z.string(), query: z.string(), at: time, excerpt: z.string() }),
     ),

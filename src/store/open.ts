@@ -68,6 +68,28 @@ async function openShared(url: string): Promise<Backend> {
   }
 }
 
+/** What PostgreSQL and SQLite say of a database that no server has set up. */
+const notSetUp = /^ENOENT|no such table|(relation|database) ".*" does not exist/;
+
+/** Creates, locks and migrates nothing. Undefined if no server has set the database up. */
+export async function peekBackend(url: string, timeoutMs: number): Promise<Backend | undefined> {
+  const shared = !url.startsWith('sqlite:');
+  if (shared) checkPostgresUrl(url);
+  let db: Database | undefined;
+  try {
+    const opened = shared
+      ? (await import('./postgres.ts')).openPostgres(url, timeoutMs)
+      : (await import('./sqlite.ts')).readSqlite(url.slice('sqlite:'.length));
+    db = opened;
+    await opened.selectFrom('memory').select('id').limit(1).execute();
+    return { db: opened, jobsIn: jobsInTable, shared, close: () => opened.destroy() };
+  } catch (error) {
+    db?.destroy().catch(() => undefined);
+    if (notSetUp.test(messageOf(error))) return undefined;
+    throw error;
+  }
+}
+
 /** Opens the database that `storage.url` names, and brings its schema up to date. */
 export async function openBackend(url: string): Promise<Backend> {
   if (/^postgres(ql)?:\/\//i.test(url)) return openShared(url);

@@ -84,7 +84,10 @@ function driverFor(pool: pg.Pool): Driver {
     // A failed connection is closed on release, which rolls back too.
     rollbackTransaction: (connection) => run(connection, 'rollback').catch(() => undefined),
     releaseConnection: async ({ client, failure }: Connection) => client.release(failure),
-    destroy: () => Promise.race([pool.end(), sleep(1000)]),
+    async destroy() {
+      const ended = new AbortController();
+      await Promise.race([pool.end(), sleep(1000, undefined, ended)]).finally(() => ended.abort());
+    },
   };
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, openSync, realpathSync } from 'node:fs';
+import { accessSync, closeSync, constants, openSync, realpathSync } from 'node:fs';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import Libsql from 'libsql';
 import { LookoutError } from '../domain/errors.ts';
@@ -32,7 +32,7 @@ function direct(run: () => void): SqliteStatement {
   };
 }
 
-function forKysely(connection: Libsql.Database): SqliteDatabase {
+function forKysely(connection: Libsql.Database, owned = true): SqliteDatabase {
   const control = new Map([
     // Taking the write lock first means that no later statement can fail for want of it.
     ['begin', direct(() => connection.exec('begin immediate'))],
@@ -52,7 +52,7 @@ function forKysely(connection: Libsql.Database): SqliteDatabase {
     },
     close() {
       // libsql closes the file only once its statements are collected, too late to fold the log back in.
-      connection.exec('pragma wal_checkpoint(TRUNCATE)');
+      if (owned) connection.exec('pragma wal_checkpoint(TRUNCATE)');
       connection.close();
     },
   };
@@ -81,6 +81,14 @@ export function lockSqlite(path: string): () => void {
     });
   }
   return () => void (lock.open && lock.close());
+}
+
+/** Opens a file that exists, to read it while a server may be writing. */
+export function readSqlite(path: string): Database {
+  accessSync(path, constants.R_OK);
+  const connection = new Libsql(path);
+  connection.exec('pragma busy_timeout = 100; pragma query_only = on');
+  return new Kysely({ dialect: new SqliteDialect({ database: forKysely(connection, false) }) });
 }
 
 /** Opens the file, or creates it readable by its owner alone. Each commit is synced to disk. */

@@ -15,6 +15,7 @@ import { outboxIn } from './outbox.ts';
 import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
+import { sweepsIn } from './sweeps.ts';
 import { vectorShelfIn } from './vectors.ts';
 import { vectorLedgerIn } from './vectors-ledger.ts';
 
@@ -57,6 +58,7 @@ function storeOver(backend: Backend): Opened {
           outbox: outboxIn(tx),
           lessons: lessonsIn(tx),
           runs: runsIn(tx),
+          sweeps: sweepsIn(tx),
           memory: memoryIn(tx),
         }),
       ),
@@ -64,6 +66,7 @@ function storeOver(backend: Backend): Opened {
     history: historyIn(db),
     lessons: lessonsIn(db),
     runs: runsIn(db),
+    sweeps: sweepsIn(db),
     memory: { ...memoryIn(db), ...memoryIndexIn(db) },
     vectors: { shelf: vectorShelfIn(db, commits), ledger: vectorLedgerIn(db, commits) },
     inbox: inboxIn(db),

@@ -11,6 +11,8 @@ type QueryRow = [precedent: Cell, cause: Cell, object: Cell, alert: Cell, text: 
 export interface Score {
   /** The share of the queries with a precedent that have it among the three recalled. */
   found: number;
+  /** The share of them that have it first. */
+  first: number;
   /** The share of the unrelated queries that recall nothing. */
   silent: number;
   /** For each kind of query, how many were right, of how many. */
@@ -67,12 +69,14 @@ function queryOf(kind: string, [precedent, cause, object, alert, text]: QueryRow
 export async function score(recall: Recall, half: 'tuning' | 'held-out'): Promise<Score> {
   const kinds: Score['kinds'] = {};
   const misses: string[] = [];
+  let first = 0;
   for (const [kind, rows] of Object.entries(read<Record<string, QueryRow[]>>(half))) {
     const before = misses.length;
     for (const row of rows) {
       const { entries, gap } = await recall(queryOf(kind, row), new AbortController().signal);
       if (gap) throw new Error(gap);
       const recalled = entries.map(({ fingerprint }) => fingerprint);
+      if (recalled[0] === row[0]) first += 1;
       const right = row[0] ? recalled.slice(0, 3).includes(row[0]) : !recalled.length;
       if (!right) misses.push(`${row[4]} Wanted ${row[0] ?? 'nothing'}, got ${recalled.join(', ') || 'nothing'}.`);
     }
@@ -80,5 +84,5 @@ export async function score(recall: Recall, half: 'tuning' | 'held-out'): Promis
   }
   const { unrelated = [0, 1], ...related } = kinds;
   const sum = (column: 0 | 1): number => Object.values(related).reduce((total, kind) => total + kind[column], 0);
-  return { found: sum(0) / sum(1), silent: unrelated[0] / unrelated[1], kinds, misses };
+  return { found: sum(0) / sum(1), first: first / sum(1), silent: unrelated[0] / unrelated[1], kinds, misses };
 }

@@ -1,5 +1,7 @@
+import { morningLines } from '../../domain/morning.ts';
 import type { Alert } from '../../domain/alerts.ts';
 import { describeRef } from '../../domain/objects.ts';
+import { recalledLines } from '../../domain/recalled-words.ts';
 import type { Affected, Change, Finding, ModelPart, PathStep, Report } from '../../domain/report.ts';
 import { count, duration, listOf } from '../../domain/text.ts';
 import { showField } from './fields.ts';
@@ -92,7 +94,7 @@ function gapText({ source, reason }: Report['gaps'][number]): string {
 }
 
 /** What a model said. The first row names it, and a claim that failed the check has a row of its own. */
-export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart, missing = ''): Row[] {
+export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart, missing = '', label = 'Claims'): Row[] {
   const said = (verified: boolean, lead = ''): Item[] =>
     claims.filter((claim) => claim.verified === verified).map(({ text, evidence }) => prose(lead + text, evidence));
   const verified = said(true);
@@ -110,18 +112,38 @@ export function modelRows({ name, state, question, claims, dropped, waitingFor, 
     // Without an answer, the summary says it.
     'Not found': verified.length > 0 ? [prose(missing)] : [],
     Model: [prose(`${name} ${outcomes[state]}`)],
-    [question === undefined ? 'Claims' : 'Answer']: verified,
+    [question === undefined ? label : 'Answer']: verified,
     Unproven: said(false, 'Unverified: '),
     Dropped: dropped > 0 ? [prose(`${count(dropped, 'claim')} that failed the check`)] : [],
     Waiting: call ? [prose(`Run ${run} needs a person's approval to call ${call}`)] : [],
   });
 }
 
+function recalledItems(report: Report, role: Report['recalled'][number]['role']): Item[] {
+  const entries = report.recalled.filter((entry) => entry.role === role);
+  return entries.flatMap((entry) => recalledLines(entry, report)).map((line) => prose(line));
+}
+
+function resolvedItems({ resolved = [] }: Report): Item[] {
+  return bounded(resolved.map(({ title }) => prose(title)));
+}
+
+/** What happened since the previous sweep, in a morning report. */
+export function nightRows(report: Report): Row[] {
+  if (!report.morning) return [];
+  const { alerts, noisy, logErrors } = morningLines(report.morning);
+  const items = (lines: string[]): Item[] => lines.map((line) => prose(line));
+  return rows({ Resolved: resolvedItems(report), Fired: items(alerts), Noisy: items(noisy), Logs: items(logErrors) });
+}
+
 /** What holds for the whole report rather than for one finding. */
 export function reportRows(report: Report): Row[] {
   return rows({
-    Resolved: bounded((report.resolved ?? []).map(({ title }) => prose(title))),
-    Alert: alertItems(report.alerts, report.at),
+    Resolved: report.morning ? [] : resolvedItems(report),
+    'Seen before': recalledItems(report, 'precedent'),
+    Caution: recalledItems(report, 'counter-example'),
+    Note: recalledItems(report, 'note'),
+    Alert: report.morning ? [] : alertItems(report.alerts, report.at),
     Runbook: bounded(report.runbooks.map(({ title, path }) => prose(`${title} (${path})`))),
     'Ruled out': bounded(report.ruledOut.map((text) => prose(text))),
     'Not seen': bounded([...new Set(report.gaps.map(gapText))].map((text) => prose(text))),

@@ -63,8 +63,10 @@ function itemLines(item: Item, hang: string, { width, paint }: Style): string[] 
 
 function rowLines({ label, items }: Row, style: Style): string[] {
   const isList = items.filter(({ type }) => type === 'prose').length > 1;
-  const lines = items.flatMap((item) => itemLines(item, isList ? '  ' : '', style));
-  return beside(style.paint.bold(label) + ' '.repeat(gutter - label.length), gutter, lines);
+  const indent = label.length < gutter ? gutter : label.length + 2;
+  const narrowed = { ...style, width: style.width - indent + gutter };
+  const lines = items.flatMap((item) => itemLines(item, isList ? '  ' : '', narrowed));
+  return beside(style.paint.bold(label) + ' '.repeat(indent - label.length), indent, lines);
 }
 
 /** The bar marks each quoted line, so that a log cannot pose as part of the report. */
@@ -77,12 +79,13 @@ function exhibitLines({ id, query, lines }: Exhibit, indent: number, { width, pa
 
 export function renderText(report: Report, { width = Infinity, colour = false }: TextOptions = {}): string {
   const style: Style = { width: Math.max(width, 40), paint: picocolors.createColors(colour) };
-  const { answer, lead, index, findings, model, rows, evidence, footer } = outline(report);
+  const { answer, lead, index, night, findings, model, rows, evidence, footer } = outline(report);
   const draw = (some: Row[]): string[] => some.flatMap((row) => rowLines(row, style));
   const blocks = [
     draw(answer),
     lead ? headlineLines(lead, style) : [],
     index.flatMap((entry) => headlineLines(entry, style, String)),
+    draw(night),
     ...findings.map((finding) => [...headlineLines(finding.headline, style), ...draw(finding.rows)]),
     draw(model),
     draw(rows),
