@@ -90,6 +90,26 @@ export interface Resolved extends Pick<Finding, 'fingerprint' | 'severity' | 'ca
   firstSeen: string;
 }
 
+/** What happened between two sweeps of the server's. The lists are cut to what a phone can show. */
+export interface Morning {
+  /** The time of the previous sweep, or a day before the first. */
+  since: string;
+  alerts: { name: string; subject: string; severity: Severity; times: number; firingMs: number; incident: string }[];
+  /** Over the last day at least. */
+  noisy: { name: string; times: number; fix: string | null }[];
+  /** The numbers are those of the workload's busiest pod. */
+  logErrors: {
+    state: 'new' | 'surging';
+    workload: string;
+    container: string;
+    text: string;
+    count: number;
+    perHour: number;
+    perHourBefore: number;
+  }[];
+  omitted: { alerts: number; logErrors: number };
+}
+
 export interface Gap {
   source: string;
   reason: string;
@@ -141,6 +161,8 @@ export interface Report {
   findings: Finding[];
   /** Only in a sweep. */
   resolved?: Resolved[];
+  /** Only in a sweep of the server's. */
+  morning?: Morning;
   /** Only when a model was asked. */
   model?: ModelPart;
   evidence: Evidence[];

@@ -5,6 +5,7 @@ import type { LessonReader, Lessons } from './lessons.ts';
 import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
+import type { SweepReader, Sweeps } from './sweeps.ts';
 import type { VectorLedger, VectorShelf } from './vectors.ts';
 
 /** Work that is claimed is hidden from other workers until `until`, and is then offered again. */
@@ -97,6 +98,7 @@ export interface Transaction {
   outbox: Outbox;
   lessons: Lessons;
   runs: Runs;
+  sweeps: Sweeps;
   memory: Memory;
 }
 
@@ -122,6 +124,7 @@ export interface Store {
   history: History;
   lessons: LessonReader;
   runs: RunReader;
+  sweeps: SweepReader;
   memory: MemoryReader & MemoryIndex;
   vectors: { shelf: VectorShelf; ledger: VectorLedger };
   inbox: Pick<Inbox, 'backlog'>;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Report } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
-import type { Engine, EngineTask, Trajectory } from '../domain/runs.ts';
+import type { Brief, Engine, EngineTask, Trajectory } from '../domain/runs.ts';
 import type { OutsideTools } from '../domain/tools.ts';
 import { amend } from '../engines/amend.ts';
 import { briefOf } from '../engines/brief.ts';
@@ -33,6 +33,22 @@ export function wantsModel({ use }: Pick<Consultant, 'use'>, { status, findings 
   return status === 'inconclusive' || (status === 'degraded' && findings[0]?.confidence === 'low');
 }
 
+export function newTrajectory(engine: Engine, id: string, brief: Brief): Trajectory {
+  return {
+    format: 'lookout-run',
+    version: 1,
+    id,
+    at: new Date().toISOString(),
+    engine: engine.kind,
+    model: engine.model,
+    brief,
+    steps: [],
+    evidence: [],
+    usage: { modelCalls: 0, toolCalls: 0, inputTokens: 0, outputTokens: 0, ms: 0 },
+    ending: { state: 'running' },
+  };
+}
+
 async function begin(
   { engine }: Consultant,
   consultation: Consultation,
@@ -41,27 +57,16 @@ async function begin(
 ): Promise<Trajectory> {
   const { report, request, question, run } = consultation;
   if (typeof run === 'object') return run;
-  return {
-    format: 'lookout-run',
-    version: 1,
-    id: run ?? randomUUID(),
-    at: new Date().toISOString(),
-    engine: engine.kind,
-    model: engine.model,
-    brief: briefOf(report, {
-      question: question && gate.redactor.text(question),
-      maxTokens: engine.briefTokens,
-      survey: await survey(gate, request, report, signal),
-    }),
-    steps: [],
-    evidence: [],
-    usage: { modelCalls: 0, toolCalls: 0, inputTokens: 0, outputTokens: 0, ms: 0 },
-    ending: { state: 'running' },
-  };
+  const brief = briefOf(report, {
+    question: question && gate.redactor.text(question),
+    maxTokens: engine.briefTokens,
+    survey: await survey(gate, request, report, signal),
+  });
+  return newTrajectory(engine, run ?? randomUUID(), brief);
 }
 
 /** An engine takes every abort for its deadline. */
-function asInterrupted(run: Trajectory, signal: AbortSignal): Trajectory {
+export function asInterrupted(run: Trajectory, signal: AbortSignal): Trajectory {
   if (run.ending.state !== 'failed' || !signal.aborted || signal.reason?.name === 'TimeoutError') return run;
   const reason = 'The run was interrupted.';
   const steps = run.steps.map((step) =>

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Alert } from '../domain/alerts.ts';
+import { type Alert, fingerprintOf } from '../domain/alerts.ts';
 import type { IncidentIdentity } from '../domain/incidents.ts';
 import { qualifiedName } from '../domain/objects.ts';
 import { subjectOf } from '../domain/subject.ts';
@@ -56,11 +56,20 @@ export function kindOf(group: AlertGroup, { labels }: Alert): string {
   return hash(group.key, labels.alertname, labels.severity);
 }
 
+/** A sweep that names no cluster is of them all. */
+function inEachCluster(alert: Alert, clusters: readonly string[]): Alert[] {
+  if (clusters.length < 2 || alert.labels.cluster || specialOf(alert) !== 'sweep') return [alert];
+  return clusters.map((cluster) => {
+    const labels = { ...alert.labels, cluster };
+    return { ...alert, labels, fingerprint: fingerprintOf(labels) };
+  });
+}
+
 /** Groups redacted alerts by cluster and workload, or else by object, by namespace, or by their name. */
 export function groupAlerts(alerts: readonly Alert[], clusters: readonly string[]): AlertGroup[] {
   const onlyCluster = clusters.length === 1 ? clusters[0] : undefined;
   const groups = new Map<string, AlertGroup>();
-  for (const alert of alerts) {
+  for (const alert of alerts.flatMap((each) => inEachCluster(each, clusters))) {
     const { subject, identity } = placeOf(alert);
     const cluster = onlyCluster ?? clip(alert.labels.cluster ?? '');
     const key = hash(onlyCluster === undefined ? cluster : null, identity);

@@ -2,13 +2,14 @@ import { messageOf } from '../domain/errors.ts';
 import type { Job, Transaction } from '../domain/work.ts';
 import { type AttemptOptions, alertsPerInvestigation, attemptReport } from './attempt.ts';
 import { conclude } from './conclude.ts';
+import { type SweepOptions, sweepJobFor } from './morning/job.ts';
 import { announceEnd } from './notify.ts';
 import type { ModelPolicy } from './runs/schedule.ts';
 import { claimSuspectsApart, isSuspect } from './suspects.ts';
 import { keepUp, type UpkeepOptions } from './upkeep.ts';
 import { backoffMs, createWorker, insist, renewEach, type Worker } from './worker.ts';
 
-export interface InvestigatorOptions extends AttemptOptions, UpkeepOptions {
+export interface InvestigatorOptions extends AttemptOptions, UpkeepOptions, SweepOptions {
   /** How many of `wanted` investigations may start now. */
   share(wanted: number): number;
   modelPolicy?: ModelPolicy | undefined;
@@ -37,7 +38,9 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
     await store.transact((tx) => skip(tx, job, options));
     return options.onReport();
   }
-  const { report, givenUp, investigated } = await attemptReport(incident, job.attempt, stopping, options);
+  const sweep = sweepJobFor(incident, options);
+  const looking = sweep ? { ...options, investigate: sweep.investigate } : options;
+  const { report, givenUp, investigated } = await attemptReport(incident, job.attempt, stopping, looking);
   const now = Date.now();
   // A report cut short by shutdown would blame the cluster for the reads that were abandoned.
   if (stopping.aborted) return store.transact(({ queue }) => queue.release(job, now));
@@ -45,7 +48,9 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
 
   const model = investigated ? options.modelPolicy : undefined;
   const finish = async (tx: Transaction): Promise<void> => {
+    if (await sweep?.yieldIfOvertaken(tx, job, now)) return;
     await (givenUp ? tx.queue.setAside(job, givenUp, now) : tx.queue.complete(job, now));
+    if (sweep) return sweep.conclude(tx, report, { ...options, now });
     await conclude(tx, { incidentId, report, retry: !givenUp, model }, { ...options, now });
   };
   await insist(() => store.transact(finish), stopping);

@@ -8,6 +8,7 @@ import { createAlertRedactor } from './inbox-redactor.ts';
 import { createInboxWriter } from './inbox-writer.ts';
 import { admitAlerts } from './intake.ts';
 import { createInvestigator, type InvestigatorOptions } from './investigator.ts';
+import { createScheduler } from './morning/schedule.ts';
 import { createPace } from './pace.ts';
 import { defaultPolicy, isWanted } from './policy.ts';
 import { createRunDesk, type RunDesk } from './runs/desk.ts';
@@ -38,11 +39,17 @@ export interface Pipeline {
 }
 
 export interface PipelineOptions
-  extends Omit<InvestigatorOptions, 'channels' | 'onReport' | 'share' | 'policy' | 'modelPolicy'>,
+  extends Omit<InvestigatorOptions, 'channels' | 'onReport' | 'share' | 'policy' | 'modelPolicy' | 'overviews'>,
     Pick<PerformOptions, 'model' | 'investigateThrough'> {
   /** By name. The outbox stores the name, so it must be the same after a restart. */
   channels: ReadonlyMap<string, Channel>;
   policy?: AlertPolicy;
+}
+
+/** HolmesGPT cannot be kept from using its own tools. */
+function overviewsBy(model: PipelineOptions['model']): InvestigatorOptions['overviews'] {
+  if (!model || model.consultant.use === 'never' || model.consultant.engine.kind !== 'built-in') return undefined;
+  return { use: 'always', concurrency: model.concurrency };
 }
 
 export function createPipeline(given: PipelineOptions): Pipeline {
@@ -58,6 +65,7 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     ...options,
     channels,
     modelPolicy: model && { use: model.consultant.use, concurrency: model.concurrency },
+    overviews: overviewsBy(model),
     share: pace.share,
     onReport() {
       wakeCouriers();
@@ -70,6 +78,10 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     run: async () => wakeLaterSteps(),
     onError: (error) => observe({ type: 'storage-failed', reason: messageOf(error) }),
   });
+  const { sweep } = options;
+  const schedulers = sweep?.schedule
+    ? [createScheduler(sweep, { store, observe, admit: file, onQueued: wakeAll })]
+    : [];
   const append = createInboxWriter(store, pace.workArrived);
   const redacted = createAlertRedactor(redact);
   let running = false;
@@ -121,12 +133,15 @@ export function createPipeline(given: PipelineOptions): Pipeline {
       running = true;
       wakeAll();
       wakeRunner();
+      for (const scheduler of schedulers) scheduler.wake();
     },
 
     async stop(graceMs) {
       running = false;
       pace.stop();
-      await Promise.all([admitter, investigator, runner, ...couriers].map((worker) => worker.stop(graceMs)));
+      await Promise.all(
+        [admitter, investigator, runner, ...schedulers, ...couriers].map((worker) => worker.stop(graceMs)),
+      );
     },
   };
 }

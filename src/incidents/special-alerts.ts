@@ -5,10 +5,12 @@ import { clip, listOf, sentence } from '../domain/text.ts';
 
 type Special = 'sweep' | 'test' | 'no-data' | 'query-error';
 
+export const sweepAlertName = 'ScheduledHealthSweep';
+
 /** Alerts that tell of no fault in what their labels name. */
 export function specialOf({ labels }: Alert): Special | undefined {
   switch (labels.alertname) {
-    case 'ScheduledHealthSweep':
+    case sweepAlertName:
       return 'sweep';
     case 'DatasourceNoData':
       return 'no-data';

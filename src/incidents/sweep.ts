@@ -14,6 +14,8 @@ export interface OpenFinding extends Resolved {
 export interface Sweep {
   report: Report;
   open: OpenFinding[];
+  /** Something that could hold a fault was out of sight. */
+  blind: boolean;
 }
 
 /** Everything that is wrong in a namespace, or without one in the cluster, against what was open before. */
@@ -52,7 +54,12 @@ function compare(report: Report, blindspots: readonly Blindspot[], before: reado
   const fresh = findings.filter((finding) => finding.sweep?.state === 'new').length;
   const tally = `${fresh} new, ${findings.length - fresh} still open, ${resolved.length} resolved.`;
   const told = withUnchecked({ ...report, findings, resolved }, [...unchecked]);
-  return { report: { ...told, summary: `${tally} ${told.summary}` }, open: [...open, ...unchecked] };
+  const blind = unchecked.size > 0 || blindspots.some(matters);
+  return { report: { ...told, summary: `${tally} ${told.summary}` }, open: [...open, ...unchecked], blind };
+}
+
+function matters({ essential, read: { obstacle } }: Blindspot): boolean {
+  return obstacle === 'failed' || (essential && obstacle !== 'left-out' && obstacle !== 'not-configured');
 }
 
 function withUnchecked(report: Report, unchecked: readonly OpenFinding[]): Report {

@@ -8,6 +8,7 @@ import type { McpParts } from './mcp-tools.ts';
 import { describeRoutes } from './openapi.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
+import { sweepRoutes } from './sweep-routes.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';
 
 function refusalFor(error: FastifyError): Refusal | undefined {
@@ -49,6 +50,7 @@ export function createApp(parts: WebhookParts & HealthParts & RunParts & { mcp: 
   app.register(webhookRoutes, parts);
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
   app.register(runRoutes, parts);
+  app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
   app.register(mcpRoutes, parts);
   app.register(healthRoutes, parts);
   return app;

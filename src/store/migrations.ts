@@ -5,6 +5,7 @@ import { incidentTables } from './incident-tables.ts';
 import { memoryTables } from './memory-tables.ts';
 import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
+import { sweepTables } from './sweeps-tables.ts';
 import { vectorTables } from './vectors-tables.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
@@ -57,6 +58,7 @@ const migrations: readonly (readonly string[])[] = [
     'create index journal_by_object on journal (object_key, position)',
     'create index journal_by_age on journal (created_at)',
     ...runsTable,
+    ...sweepTables,
     ...memoryTables,
     ...vectorTables,
   ],

@@ -3,6 +3,7 @@ import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
 import type { MemoryTables } from './memory-tables.ts';
 import type { RunRow } from './runs-table.ts';
+import type { SweepTables } from './sweeps-tables.ts';
 import type { VectorTables } from './vectors-tables.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
@@ -60,7 +61,7 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends IncidentTables, VectorTables, MemoryTables {
+export interface Tables extends IncidentTables, SweepTables, VectorTables, MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

@@ -65,15 +65,16 @@ function exhibitBlocks({ id, query, lines }: Exhibit): string[] {
 }
 
 export function renderMarkdown(report: Report): string {
-  const { answer, lead, index, findings, model, rows, evidence, footer } = outline(report);
+  const { answer, lead, index, night, findings, model, rows, evidence, footer } = outline(report);
   const blocks = [
     ...answer.flatMap(rowBlocks),
     lead ? `**${labelOf(lead)}:** ${literal(lead.text)}` : '',
     index.map((entry) => `- ${title(entry)}`).join('\n'),
+    ...night.flatMap(rowBlocks),
     ...findings.flatMap((finding) => [`## ${title(finding.headline)}`, ...finding.rows.flatMap(rowBlocks)]),
     model.length > 0 ? '## From a model' : '',
     ...model.flatMap(rowBlocks),
-    (findings.length > 1 || model.length > 0) && rows.length > 0 ? '## Context' : '',
+    (findings.length > (report.morning ? 0 : 1) || model.length > 0) && rows.length > 0 ? '## Context' : '',
     ...rows.flatMap(rowBlocks),
     evidence.length > 0 ? '## Evidence' : '',
     ...evidence.flatMap(exhibitBlocks),

@@ -2,7 +2,7 @@ import type { Evidence, Finding, Report, ReportStatus, Severity } from '../../do
 import { clip, count } from '../../domain/text.ts';
 import { shortened } from './excerpt.ts';
 import { plain, plainLine } from './plain.ts';
-import { findingRows, modelRows, type Row, reportRows } from './rows.ts';
+import { findingRows, modelRows, nightRows, type Row, reportRows } from './rows.ts';
 
 export interface Headline {
   level: Severity | ReportStatus | 'waiting';
@@ -23,6 +23,8 @@ export interface Outline {
   lead?: Headline;
   /** Each finding on one line, when there are too many to see at once. */
   index: Headline[];
+  /** In a morning report: a model's overview, and what happened since the previous sweep. */
+  night: Row[];
   findings: { headline: Headline; rows: Row[] }[];
   /** What a model added when there was no question. */
   model: Row[];
@@ -32,6 +34,7 @@ export interface Outline {
 }
 
 const maxDetailed = 25;
+const maxDetailedMornings = 5;
 const indexFrom = 3;
 const maxLineLength = 400;
 const byCode = {
@@ -112,12 +115,20 @@ function leadOf(report: Report): Headline | undefined {
   return selfEvident ? undefined : { level: status, text: plainLine(summary) };
 }
 
+/** A morning report is read on a phone: the news comes first, and what was told before takes one line. */
+function arranged({ findings, morning }: Report): { findings: Finding[]; detailed: Finding[] } {
+  if (!morning) return { findings, detailed: findings.slice(0, maxDetailed) };
+  const fresh = findings.filter(({ sweep }) => sweep?.state === 'new');
+  const old = findings.filter(({ sweep }) => sweep?.state !== 'new');
+  return { findings: [...fresh, ...old], detailed: fresh.slice(0, maxDetailedMornings) };
+}
+
 export function outline(report: Report): Outline {
-  const { findings, model } = report;
-  const said = model ? modelRows(model, missingOf(report)) : [];
+  const { model, morning } = report;
+  const { findings, detailed } = arranged(report);
+  const said = model ? modelRows(model, missingOf(report), morning && 'Overview') : [];
   const asked = model?.question !== undefined && model.state !== 'waiting';
-  const detailed = findings.slice(0, maxDetailed);
-  const indexed = findings.length >= indexFrom;
+  const indexed = morning !== undefined || findings.length >= indexFrom;
   const evidence = shownEvidence(report, detailed);
   const hidden = findings.length > detailed.length || report.evidence.length > evidence.length;
   const shown = `${detailed.length} of ${count(findings.length, 'finding')} and ${evidence.length} of ${report.evidence.length} pieces of evidence`;
@@ -125,11 +136,12 @@ export function outline(report: Report): Outline {
     answer: asked ? said : [],
     lead: leadOf(report),
     index: indexed ? findings.map((finding, at) => headline(finding, at + 1)) : [],
+    night: morning ? [...said, ...nightRows(report)] : [],
     findings: detailed.map((finding, at) => ({
       headline: headline(finding, indexed ? at + 1 : undefined),
       rows: findingRows(model ? withoutClaims(finding, asked) : finding, report.at),
     })),
-    model: asked ? [] : said,
+    model: asked || morning ? [] : said,
     rows: reportRows(report),
     evidence: evidence.map((item) => exhibit(item, indexed ? 6 : 14, report)),
     footer: [...(hidden ? [`Shown in detail: ${shown}. The JSON report has all.`] : []), stamp(report)],

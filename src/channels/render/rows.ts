@@ -1,5 +1,5 @@
-import { morningLines } from '../../domain/morning.ts';
 import type { Alert } from '../../domain/alerts.ts';
+import { morningLines } from '../../domain/morning.ts';
 import { describeRef } from '../../domain/objects.ts';
 import { recalledLines } from '../../domain/recalled-words.ts';
 import type { Affected, Change, Finding, ModelPart, PathStep, Report } from '../../domain/report.ts';
@@ -94,7 +94,11 @@ function gapText({ source, reason }: Report['gaps'][number]): string {
 }
 
 /** What a model said. The first row names it, and a claim that failed the check has a row of its own. */
-export function modelRows({ name, state, question, claims, dropped, waitingFor, run }: ModelPart, missing = '', label = 'Claims'): Row[] {
+export function modelRows(
+  { name, state, question, claims, dropped, waitingFor, run }: ModelPart,
+  missing = '',
+  label = 'Claims',
+): Row[] {
   const said = (verified: boolean, lead = ''): Item[] =>
     claims.filter((claim) => claim.verified === verified).map(({ text, evidence }) => prose(lead + text, evidence));
   const verified = said(true);

@@ -17,6 +17,7 @@ export function defaultConfig(dir: string): Config {
     server: { listen: { host: '127.0.0.1', port: 8080 }, users: [], requireReadOnlyIdentity: false },
     storage: { url: `sqlite:${resolve(dir, defaultDatabase)}`, retention: 30 * 24 * hour },
     alerts: { ignore: defaultIgnored, minSeverity: 'info', wait: 0, reopenWithin: hour, expireAfter: 24 * hour },
+    sweep: { quiet: false },
     deadlines: { source: 10_000, engine: 90_000, investigation: 120_000 },
     clusters: [],
     notify: [],

@@ -10,6 +10,7 @@ import { redactSection } from './sections/redact.ts';
 import { repositoriesSection } from './sections/repositories.ts';
 import { serverSection } from './sections/server.ts';
 import { storageSection } from './sections/storage.ts';
+import { sweepSection } from './sections/sweep.ts';
 import { telemetrySection } from './sections/telemetry.ts';
 import { mapping } from './values.ts';
 
@@ -19,6 +20,7 @@ export function configSchema(dir: string) {
     server: serverSection(dir).prefault({}).describe('The HTTP server of `lookout serve`.'),
     storage: storageSection(dir).prefault({}).describe('Where `lookout serve` keeps incidents.'),
     alerts: alertsSection.prefault({}).describe('Which alerts `lookout serve` takes up, and for how long.'),
+    sweep: sweepSection.prefault({}).describe('The scheduled sweep of `lookout serve`.'),
     deadlines: deadlinesSection.prefault({}).describe('Time limits, each shorter than the next.'),
     clusters: clustersSection(dir).default([]).describe("Default: the current context, or the pod's identity."),
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),

@@ -13,6 +13,7 @@ import { type AttemptOptions, alertsPerInvestigation, attemptReport, clusterName
 import { digestOf } from '../conclude.ts';
 import { type Consultant, type Consultation, consult, wantsModel } from '../consult.ts';
 import { investigateThrough } from '../investigate.ts';
+import { overview } from '../morning/overview.ts';
 import { ask } from '../question.ts';
 
 export interface PerformOptions extends Omit<AttemptOptions, 'investigate'> {
@@ -61,6 +62,11 @@ async function diagnose({ run, incident, hooks }: Work, options: PerformOptions)
   if (!model) return { type: 'skipped', reason: 'The model was not asked: it is no longer configured.' };
   const head = incident && (await store.incidents.head(incident.id));
   if (!incident || !head) return { type: 'skipped', reason: 'The incident is no longer stored.' };
+  if (incident.report?.morning) {
+    const task = { ...hooks, run: run.id, incident: incident.id, cluster: run.cluster, redact: options.redact };
+    const written = await overview(model.consultant, incident.report, incident.report.morning, task);
+    return { type: 'reported', ...written, basis: incident.report };
+  }
   let seen: { gate: Gate; request: Request } | undefined;
   const { report: fresh, investigated } = await attemptReport(incident, 1, hooks.signal, {
     ...options,
