@@ -54,12 +54,12 @@ function compare(report: Report, blindspots: readonly Blindspot[], before: reado
   const fresh = findings.filter((finding) => finding.sweep?.state === 'new').length;
   const tally = `${fresh} new, ${findings.length - fresh} still open, ${resolved.length} resolved.`;
   const told = withUnchecked({ ...report, findings, resolved }, [...unchecked]);
-  const blind = unchecked.size > 0 || blindspots.some(matters);
+  const blind = unchecked.size > 0 || blindspots.some(matters) || (report.status === 'inconclusive' && findings.length === 0);
   return { report: { ...told, summary: `${tally} ${told.summary}` }, open: [...open, ...unchecked], blind };
 }
 
 function matters({ essential, read: { obstacle } }: Blindspot): boolean {
-  return obstacle === 'failed' || (essential && obstacle !== 'left-out' && obstacle !== 'not-configured');
+  return obstacle === 'failed' || (essential && (obstacle === 'forbidden' || obstacle === 'over-budget'));
 }
 
 function withUnchecked(report: Report, unchecked: readonly OpenFinding[]): Report {
