@@ -37,6 +37,15 @@ rbac:
   # More resources to read, such as {apiGroups: [postgresql.cnpg.io], resources: [clusters], verbs: [get, list]}.
   extraRules: []
 
+# Your runbooks, from files or from existingConfigMap: see docs/runbooks.md. An edit needs no restart.
+runbooks:
+  enabled: false
+  # File name to Markdown, such as: --set-file 'runbooks.files.KubeJobFailed\.md=KubeJobFailed.md'
+  files: {}
+  existingConfigMap: ""
+  # The commit that they come from, which reports then name.
+  commit: ""
+
 # Asks for a report on everything that Lookout may read.
 sweep:
   enabled: true

@@ -8,6 +8,7 @@ import { examineCluster } from './doctor-cluster.ts';
 import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
 import { checkMeaning } from './meaning.ts';
+import { checkRunbooks } from './runbooks.ts';
 import { chooseClusters, type SourceFlags } from './wiring.ts';
 
 export interface DoctorFlags extends SourceFlags {
@@ -52,6 +53,7 @@ const examiners: Examiner[] = [
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   checkMeaning,
   ({ repositories }) => repositories.map(checkRepository),
+  ({ runbooks }) => (runbooks ? [checkRunbooks(runbooks)] : []),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
 ];
 

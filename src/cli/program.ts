@@ -82,6 +82,11 @@ function createProgram(): Command {
     .argument('[file...]', 'rule files (default: the rules that Prometheus has loaded)')
     .action(async (files, flags) => exit(await (await import('./rules.ts')).runRules(files, flags)));
 
+  command('runbooks', 'list your runbooks, or check them for mistakes', sharedFlags('config', 'format'))
+    .usage('[options] [list|check] [dir]')
+    .argument('[words...]', 'list (the default) or check, and a folder (default: runbooks.dir, else ./runbooks)')
+    .action(async (words, flags) => exit(await (await import('./runbooks.ts')).runRunbooks(words, flags)));
+
   command('doctor', 'try each connection, and check that the identity is read-only', doctorFlags()).action(
     async (flags) => exit(await (await import('./doctor.ts')).runDoctor(flags)),
   );

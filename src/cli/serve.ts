@@ -3,6 +3,7 @@ import { LookoutError } from '../domain/errors.ts';
 import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { keepJournal, withJournal } from '../incidents/journal.ts';
+import { keepLearning } from '../incidents/learning/learner.ts';
 import { withRecall } from '../incidents/recalled.ts';
 import { createRecall } from '../knowledge/memory/recall.ts';
 import type { Access } from '../server/auth.ts';
@@ -14,7 +15,7 @@ import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
-import { openClusters, type SourceFlags } from './wiring.ts';
+import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
   if (server.webhookToken || server.webhookHmacSecret) return server;
@@ -49,7 +50,9 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   });
   const shared = shareClusters(identities.clusters, config, telemetry);
   const recall = createRecall({ store, timeoutMs: config.memory.timeout });
-  const clusters = shared.map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
+  const clusters = shared
+    .map(await runbooksFor(config))
+    .map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
   const senders = openAlertmanagers(sources, config, telemetry);
   try {
     const stopping = stopSignal();
@@ -76,6 +79,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
+    const { expireAfter } = config.memory;
+    const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
     const journal = keepJournal({
       clusters,
       store: store.journal,
@@ -84,7 +89,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     });
     const cause = await Promise.race([stopping, identities.refusal]);
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
-    await Promise.all([journal.stop(), house.stop(), stop()]);
+    await Promise.all([journal.stop(), house.stop(), learner.stop(), stop()]);
     if (cause instanceof LookoutError) throw cause;
   } finally {
     for (const part of [identities, ...clusters, senders, outbound]) part.close();

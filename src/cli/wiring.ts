@@ -88,6 +88,14 @@ function withMemory(cluster: ClusterSource, config: Config, flags: SourceFlags):
   };
 }
 
+/** Gives a cluster the configured runbooks. They win over a recording's. */
+export async function runbooksFor({ runbooks }: Config): Promise<(cluster: ClusterSource) => ClusterSource> {
+  if (!runbooks) return (cluster) => cluster;
+  const { openRunbooks, withRunbooks } = await import('../sources/runbooks/folder.ts');
+  const folder = openRunbooks(runbooks);
+  return (cluster) => withRunbooks(cluster, folder);
+}
+
 /** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it. */
 export async function openWithoutCluster(config: Config, flags: SourceFlags): Promise<ClusterSource | undefined> {
   const signals = await openSignals(config, flags);
@@ -95,7 +103,8 @@ export async function openWithoutCluster(config: Config, flags: SourceFlags): Pr
   const { storedSource } = await import('../sources/files/stored.ts');
   const none = (): Unknown => unknown('not-configured', 'No Kubernetes cluster is configured.');
   const nothing = storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none });
-  return withMemory(withSignals(nothing, signals), config, flags);
+  const withRunbooks = await runbooksFor(config);
+  return withMemory(withRunbooks(withSignals(nothing, signals)), config, flags);
 }
 
 /** The services around one cluster, without the cluster. Undefined when there are none. The caller closes them. */
@@ -114,7 +123,8 @@ async function openSource(config: Config, flags: SourceFlags): Promise<{ cluster
 /** The one cluster that a command reads, and for a recording the request that made it. The caller closes it. */
 export async function openCluster(config: Config, flags: SourceFlags): ReturnType<typeof openSource> {
   const opened = await openSource(config, flags);
-  return { ...opened, cluster: withMemory(opened.cluster, config, flags) };
+  const withRunbooks = await runbooksFor(config);
+  return { ...opened, cluster: withMemory(withRunbooks(opened.cluster), config, flags) };
 }
 
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */

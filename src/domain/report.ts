@@ -1,6 +1,7 @@
 import type { Alert } from './alerts.ts';
 import type { Recalled } from './memory.ts';
 import type { Ref } from './objects.ts';
+import type { RunbookRef } from './runbooks.ts';
 
 /** Most severe first. */
 export const severities = ['critical', 'warning', 'info'] as const;
@@ -166,7 +167,8 @@ export interface Report {
   /** Only when a model was asked. */
   model?: ModelPart;
   evidence: Evidence[];
-  runbooks: { path: string; title: string }[];
+  /** Best match first. */
+  runbooks: RunbookRef[];
   /** At most three, best first. */
   recalled: Recalled[];
   /** Sentences, each naming something that was checked and is not the cause. */

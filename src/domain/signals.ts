@@ -4,6 +4,7 @@ import type { Recalled, RecallQuery } from './memory.ts';
 import type { Ref } from './objects.ts';
 import { type Unknown, unknown } from './reads.ts';
 import type { FieldChange } from './report.ts';
+import type { RunbookQuery, RunbookSet } from './runbooks.ts';
 
 /**
  * Questions for the services around a cluster. Times in them are relative to the investigation's "now",
@@ -23,6 +24,7 @@ export type SignalQuery =
   /** From Loki: the last `seconds` of the streams that a selector picks. Lines are filtered only after redaction. */
   | { type: 'logql'; selector: string; seconds: number }
   | GitQuery
+  | RunbookQuery
   /** What memory holds about a trouble. */
   | ({ type: 'recall' } & RecallQuery)
   /** Runs the configured HTTP health checks. */
@@ -92,6 +94,8 @@ export interface SignalAnswers extends Record<GitQuery['type'], GitAnswer> {
   logql: { lines: StreamLine[]; cut?: string };
   'health-checks': HealthCheck[];
   journal: JournalEntry[];
+  runbooks: RunbookSet;
+  'runbook-text': string;
   recall: { entries: Recalled[]; gap?: string };
 }
 
@@ -110,6 +114,8 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   'git-search': 'git',
   'health-checks': 'health-checks',
   journal: 'journal',
+  runbooks: 'runbooks',
+  'runbook-text': 'runbooks',
   recall: 'memory',
 };
 

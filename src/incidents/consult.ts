@@ -29,6 +29,7 @@ export interface Consultation extends Pick<EngineTask, 'onStep' | 'checkpoint' |
 
 /** For an investigation. A question goes to the model unless `use` is `never`. */
 export function wantsModel({ use }: Pick<Consultant, 'use'>, { status, findings }: Report): boolean {
+  if (findings.some(({ origin }) => origin === 'runbook')) return false;
   if (use !== 'auto') return use === 'always';
   return status === 'inconclusive' || (status === 'degraded' && findings[0]?.confidence === 'low');
 }
@@ -57,7 +58,9 @@ async function begin(
 ): Promise<Trajectory> {
   const { report, request, question, run } = consultation;
   if (typeof run === 'object') return run;
+  const [best] = report.runbooks;
   const brief = briefOf(report, {
+    runbook: best && (await gate.read({ type: 'runbook-text', path: best.path })).value,
     question: question && gate.redactor.text(question),
     maxTokens: engine.briefTokens,
     survey: await survey(gate, request, report, signal),

@@ -84,18 +84,12 @@ export async function inquire(
     live: gate.cluster.live,
   });
   const ruledOut = [...new Set(diagnoses.slice(0, 3).flatMap(({ fault }) => fault.ruledOut ?? []))];
-  const memory = await recallFor(gate, { subject, status, alerts, findings, evidence }, scopes);
-  const told = {
-    subject,
-    alerts,
-    summary,
-    status,
-    findings,
-    evidence,
-    runbooks: [],
-    recalled: memory.recalled,
-    ruledOut,
-  };
+  const found = { subject, alerts, summary, status, findings, evidence, runbooks: [], ruledOut };
+  const runbooks = gate.services.includes('runbooks')
+    ? await (await import('./runbooks.ts')).applyRunbooks(gate, world, found)
+    : { told: {}, gaps: [], blindspots: [] };
+  const memory = await recallFor(gate, { ...found, ...runbooks.told }, scopes);
+  const told = { ...found, ...runbooks.told, recalled: memory.recalled };
   const report: Report = {
     schema: 1,
     id: randomUUID(),
@@ -103,7 +97,12 @@ export async function inquire(
     revision: 1,
     final: true,
     // Reads arrive in any order, so a secret that a later one revealed may still stand bare in an earlier one.
-    ...renumber(gate.redactor.value({ ...told, gaps: [...skimGap(world), ...gapsOf(blindspots), ...memory.gaps] })),
+    ...renumber(
+      gate.redactor.value({
+        ...told,
+        gaps: [...skimGap(world), ...gapsOf(blindspots), ...runbooks.gaps, ...memory.gaps],
+      }),
+    ),
     cost: {
       ms: Math.round(performance.now() - started),
       apiCalls: gate.calls,
@@ -112,7 +111,7 @@ export async function inquire(
       outputTokens: 0,
     },
   };
-  return { report, blindspots };
+  return { report, blindspots: [...blindspots, ...runbooks.blindspots] };
 }
 
 function think(

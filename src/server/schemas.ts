@@ -117,6 +117,16 @@ export const report = z
     findings: z.array(finding).describe('The most likely root cause first.'),
     morning: morning.optional(),
     model: modelPart.optional(),
+    runbooks: z
+      .array(
+        z.looseObject({
+          path: z.string(),
+          title: z.string(),
+          commit: z.string().optional(),
+          modified: z.boolean().optional(),
+        }),
+      )
+      .describe('Best match first.'),
     recalled: z.array(recalled).describe('At most three, from memory.'),
     evidence: z.array(
       z.looseObject({ id: z.string(), source: z.string(), query: z.string(), at: time, excerpt: z.string() }),
@@ -139,6 +149,7 @@ export const incident = z
     alertCount: z.number(),
     episodes: z.number().describe('How many times it has fired.'),
     investigations: z.number(),
+    recovery: z.string().optional().describe('The change after which it ended, if one was seen.'),
     report: report.nullable().describe('The latest one.'),
   })
   .meta({ id: 'Incident', description: 'An incident.' });

@@ -38,6 +38,8 @@
 {{- end -}}
 {{- include "lookout.checkConfig" (list . "config" "config" $config) -}}
 
+{{- include "lookout.checkRunbooks" . -}}
+
 {{- with .Values.sweep -}}
 {{- if .enabled -}}
 {{- if not (regexMatch `^(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[^\s=]+( +\S+){4})$` (.schedule | default "")) -}}

@@ -66,6 +66,11 @@ http://{{ include "lookout.fullname" . }}.{{ .Release.Namespace }}.svc:8080
 {{- if not $storage.url }}{{ $_ := set $storage "url" "sqlite:/data/lookout.db" }}{{ end -}}
 {{- $_ := set $config "server" $server -}}
 {{- $_ := set $config "storage" $storage -}}
+{{- with include "lookout.runbooksConfigMap" . -}}
+{{- $runbooks := dict "dir" "/runbooks" -}}
+{{- with $.Values.runbooks.commit }}{{ $_ := set $runbooks "commit" . }}{{ end -}}
+{{- $_ := set $config "runbooks" $runbooks -}}
+{{- end -}}
 {{- toYaml $config -}}
 {{- end -}}
 

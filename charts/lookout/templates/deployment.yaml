@@ -77,6 +77,9 @@ spec:
           volumeMounts:
             - { name: config, mountPath: /etc/lookout, readOnly: true }
             - { name: tmp, mountPath: /tmp }
+            {{- if include "lookout.runbooksConfigMap" . }}
+            - { name: runbooks, mountPath: /runbooks, readOnly: true }
+            {{- end }}
             {{- if $tokens }}
             - { name: tokens, mountPath: /tokens, readOnly: true }
             {{- end }}
@@ -91,6 +94,10 @@ spec:
           configMap: { name: {{ $name }} }
         - name: tmp
           emptyDir: { sizeLimit: 256Mi }
+        {{- with include "lookout.runbooksConfigMap" . }}
+        - name: runbooks
+          configMap: { name: {{ quote . }} }
+        {{- end }}
         {{- if $tokens }}
         - name: tokens
           secret:

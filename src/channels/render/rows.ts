@@ -3,6 +3,7 @@ import { morningLines } from '../../domain/morning.ts';
 import { describeRef } from '../../domain/objects.ts';
 import { recalledLines } from '../../domain/recalled-words.ts';
 import type { Affected, Change, Finding, ModelPart, PathStep, Report } from '../../domain/report.ts';
+import { type RunbookRef, stampOf } from '../../domain/runbooks.ts';
 import { count, duration, listOf } from '../../domain/text.ts';
 import { showField } from './fields.ts';
 import { plainLine } from './plain.ts';
@@ -88,6 +89,11 @@ function alertItems(alerts: readonly Alert[], now: string): Item[] {
   });
 }
 
+function runbookItem(runbook: RunbookRef): Item {
+  const stamp = stampOf(runbook);
+  return prose(`${runbook.title} (${runbook.path}${stamp && ` at ${stamp}`})`);
+}
+
 function gapText({ source, reason }: Report['gaps'][number]): string {
   const obvious = source === 'kubernetes' || reason.toLowerCase().includes(source.toLowerCase());
   return obvious ? reason : `${source}: ${reason}`;
@@ -148,7 +154,7 @@ export function reportRows(report: Report): Row[] {
     Caution: recalledItems(report, 'counter-example'),
     Note: recalledItems(report, 'note'),
     Alert: report.morning ? [] : alertItems(report.alerts, report.at),
-    Runbook: bounded(report.runbooks.map(({ title, path }) => prose(`${title} (${path})`))),
+    Runbook: bounded(report.runbooks.map(runbookItem)),
     'Ruled out': bounded(report.ruledOut.map((text) => prose(text))),
     'Not seen': bounded([...new Set(report.gaps.map(gapText))].map((text) => prose(text))),
   });

@@ -8,6 +8,7 @@ import { modelSection } from './sections/model.ts';
 import { notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
 import { repositoriesSection } from './sections/repositories.ts';
+import { runbooksSection } from './sections/runbooks.ts';
 import { serverSection } from './sections/server.ts';
 import { storageSection } from './sections/storage.ts';
 import { sweepSection } from './sections/sweep.ts';
@@ -27,6 +28,7 @@ export function configSchema(dir: string) {
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
     repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
+    runbooks: runbooksSection(dir).optional().describe('Your runbooks, to match with alerts and causes.'),
     memory: memorySection(dir).prefault({}).describe('How long conclusions are remembered, and how they are found.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
