@@ -5,6 +5,7 @@ import { investigate } from '../incidents/investigate.ts';
 import { keepJournal, withJournal } from '../incidents/journal.ts';
 import { keepLearning } from '../incidents/learning/learner.ts';
 import { withRecall } from '../incidents/recalled.ts';
+import { keepEmbedded } from '../knowledge/memory/meaning-upkeep.ts';
 import { createRecall } from '../knowledge/memory/recall.ts';
 import type { Access } from '../server/auth.ts';
 import { startServer } from '../server/server.ts';
@@ -13,6 +14,7 @@ import { type Outputs, openOutputs } from '../server/telemetry-outputs.ts';
 import { openStore } from '../store/store.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
+import { openMeaning } from './meaning.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
@@ -49,7 +51,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     onCall: (call, cluster) => telemetry.called(call, { cluster }),
   });
   const shared = shareClusters(identities.clusters, config, telemetry);
-  const recall = createRecall({ store, timeoutMs: config.memory.timeout });
+  const meaning = await openMeaning(config, store, (call) => telemetry.called(call));
+  const recall = createRecall({ store, meaning: meaning?.index, timeoutMs: config.memory.timeout });
   const clusters = shared
     .map(await runbooksFor(config))
     .map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
@@ -87,12 +90,18 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       redact,
       onGap: (cluster, reason) => log.warn({ cluster, reason }, 'The change journal has a gap'),
     });
+    const embedding =
+      meaning &&
+      keepEmbedded(meaning, (reason) => {
+        if (reason) log.warn({ reason }, 'Memory cannot be embedded');
+        else log.info('Memory is being embedded again');
+      });
     const cause = await Promise.race([stopping, identities.refusal]);
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
-    await Promise.all([journal.stop(), house.stop(), learner.stop(), stop()]);
+    await Promise.all([journal.stop(), house.stop(), embedding?.stop(), learner.stop(), stop()]);
     if (cause instanceof LookoutError) throw cause;
   } finally {
-    for (const part of [identities, ...clusters, senders, outbound]) part.close();
+    for (const part of [identities, ...clusters, senders, outbound, meaning]) part?.close();
     await Promise.all([store.close(), model?.consultant.close()]);
   }
   log.info('Stopped');

@@ -96,7 +96,7 @@ export interface MemoryIndex {
 
 /** Finds entries by meaning. It may lag behind the entries, so an id may be of one that is gone. */
 export interface MeaningIndex {
-  /** Cosine similarities, highest first, which cover `also` where those have a vector. Rejects if a service fails. */
+  /** Cosines on one scale for all models, highest first, with those of `also` that have a vector. It may reject. */
   nearest(
     text: string,
     wanted: { limit: number; also: readonly string[] },

@@ -156,6 +156,8 @@ describe.concurrent('rendering fails', () => {
     ['config.repositories', [{ url: 'https://git.example/x.git' }], 'repositories[0].url leads to git.example:443'],
     ['config.clusters.0.prometheus.url', 'http://prometheus.monitoring:9091', 'leads to prometheus.monitoring:9091'],
     ['config.clusters.0.kubeconfig', '/secrets/edge/config', 'clusters[0].kubeconfig leads to /secrets/edge/config'],
+    ['config.memory', { embeddings: { url: 'http://llm:8080/v1', name: 'm' } }, 'embeddings.url leads to llm:8080'],
+    ['config.memory', { qdrant: { url: 'http://qdrant:6333' } }, 'config.memory.qdrant.url leads to qdrant:6333'],
     ['config.notify', [], 'egress.hooks is for hooks.example.com:443, which config does not use'],
     ['networkPolicy.egress.postgres', undefined, 'Add one named networkPolicy.egress.postgres'],
     ['networkPolicy.egress.grafana.port', undefined, 'egress.grafana has no port'],

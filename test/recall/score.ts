@@ -45,7 +45,7 @@ export async function loadEntries(store: Store): Promise<void> {
           alerts: alert ? [alert] : [],
           title,
           text,
-          evidence: null,
+          evidence: group === 'learnt' ? text : null,
           recovery: null,
           fixes: [],
           count: 1,

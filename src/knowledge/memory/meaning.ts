@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { MeaningIndex, MemoryEntry } from '../../domain/memory.ts';
 import type { Embedder, VectorLedger, VectorShelf } from '../../domain/vectors.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
+import { scaleOf } from './meaning-scale.ts';
 
 interface Parts {
   embedder: Embedder;
@@ -32,6 +33,7 @@ function textOf({ title, text, evidence }: MemoryEntry): string {
 
 export function createMeaning({ embedder, shelf, ledger, redact }: Parts): Meaning {
   let known: { space: string; size: number; at: number } | undefined;
+  let scale: { size: number; apply(cosine: number): number } | undefined;
   const clean = (text: string): string => createRedactor(redact).text(text);
 
   async function prepared(signal: AbortSignal): Promise<{ space: string; size: number }> {
@@ -85,7 +87,10 @@ export function createMeaning({ embedder, shelf, ledger, redact }: Parts): Meani
         const [vector] = await embedder.embed([clean(text)], signal);
         if (!vector) throw new Error('The embeddings service refused the text.');
         if (vector.length !== known?.size) known = undefined;
-        return shelf.nearest(digestOf(embedder.name, vector.length), vector, wanted, signal);
+        if (vector.length !== scale?.size) scale = { size: vector.length, apply: await scaleOf(embedder, signal) };
+        const { apply } = scale;
+        const found = await shelf.nearest(digestOf(embedder.name, vector.length), vector, wanted, signal);
+        return found.map(({ id, similarity }) => ({ id, similarity: apply(similarity) }));
       },
     },
     async sync(signal) {
