@@ -33,6 +33,8 @@ export interface Incident {
   episodes: number;
   /** How many investigations have ended, with or without a new revision of the report. */
   investigations: number;
+  /** The change after which it ended, in a sentence. It is known a moment after the end. */
+  recovery?: string;
   /** The latest revision. */
   report: Report | null;
 }

@@ -23,6 +23,7 @@ export type Activity =
       approved: boolean;
       by: string;
     }
+  | { type: 'learning-failed'; incident: string; reason: string }
   | { type: 'storage-failed'; reason: string };
 
 export type Observe = (activity: Activity) => void;

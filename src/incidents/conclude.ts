@@ -5,6 +5,7 @@ import type { Transaction } from '../domain/work.ts';
 import { presumedOver, timesFired } from './alert-history.ts';
 import { wantsModel } from './consult.ts';
 import { carryFlapping, flapsAfter, noteFlapping } from './flapping.ts';
+import { relapseOf } from './learning/relapse.ts';
 import { announceEnd, type Occasion, sampleOf, tell } from './notify.ts';
 import { severityOf } from './policy.ts';
 import { type ModelPolicy, raiseRun, scheduleRun } from './runs/schedule.ts';
@@ -127,11 +128,13 @@ async function revise(
   const unexplained = previous !== undefined && (await hasUnexplainedAlert(tx, head, report, previous));
   // An earlier firing may have ended before the model's turn.
   const owed = lasted && model && !isConsulted(previous) && wantsModel(model, carryFlapping(previous, report));
-  if (same && !unexplained && !owed) return { worthTelling: lasted };
+  const relapse = relapseOf(head, report, previous);
+  if (same && !unexplained && !owed && !relapse) return { worthTelling: lasted };
   head.digest = digest;
   const sample = await sampleOf(tx, head);
   const found = carryFlapping(previous, withLatecomers(report, sample));
-  const kept = same && isConsulted(previous) ? { ...previous, alerts: found.alerts } : undefined;
+  const kept =
+    same && isConsulted(previous) ? { ...previous, alerts: found.alerts, recalled: found.recalled } : undefined;
   if (kept) await raiseRun(tx, head, now);
   const next = kept ?? (await scheduleRun(tx, { head, report: found, model }, occasion));
   const stored = await storeRevision(tx, head, next, now);
@@ -139,8 +142,9 @@ async function revise(
   if (flapped) await noteEarlyFlapping(tx, head, report, now);
   const known = new Set(previous?.findings.map(({ fingerprint }) => fingerprint));
   const newFault = report.findings.some((finding) => isFault(finding) && !known.has(finding.fingerprint));
+  const onlyRecalled = same && !owed && relapse === 'recalled';
   return {
-    worthTelling: unexplained || !refired || lasted || newFault,
+    worthTelling: unexplained || (!refired && !onlyRecalled) || lasted || newFault || relapse === 'broken-again',
     sample: sample && !flapped ? { ...sample, report: stored } : undefined,
   };
 }
@@ -180,6 +184,7 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
   if (survivor) return merge(tx, head, survivor, now);
 
   const { worthTelling, sample } = await revise(tx, head, conclusion, occasion);
+  if (head.episodes > 1 && head.resolvedAt === null && head.cause !== null) await tx.lessons.relapsed(head.id, now);
   const degraded = report.status === 'degraded';
   if (degraded && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
   head.retries = degraded ? head.retries + 1 : 0;

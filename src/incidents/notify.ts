@@ -1,5 +1,6 @@
 import type { AlertPolicy, Incident, IncidentHead } from '../domain/incidents.ts';
 import type { Notification, Transaction } from '../domain/work.ts';
+import { flapsAfter } from './flapping.ts';
 import { withdrawAtEnd } from './runs/withdraw.ts';
 
 /** The functions that take this and an incident's head change the head, and leave it to their caller to save it. */
@@ -7,9 +8,13 @@ export interface Occasion {
   channels: readonly string[];
   policy: AlertPolicy;
   now: number;
+  /** The alerts end for want of any word, which shows no recovery. */
+  expired?: boolean;
 }
 
 const alertsPerMessage = 20;
+/** The ends of what keeps flapping are learnt from together, this much later. */
+const flapperLessonMs = 60_000;
 
 /** The incident with as many of its alerts as a message holds. */
 export function sampleOf(tx: Transaction, { id }: IncidentHead): Promise<Incident | undefined> {
@@ -56,5 +61,9 @@ export async function announceEnd(tx: Transaction, head: IncidentHead, occasion:
 export async function closeIfOver(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
   if (head.resolvedAt !== null || (await tx.incidents.isFiring(head.id))) return;
   head.resolvedAt = Math.max(occasion.now, head.firingSince);
+  if (head.revision > 0 && !occasion.expired) {
+    const dueAt = occasion.now + (head.episodes < flapsAfter ? 0 : flapperLessonMs);
+    await tx.lessons.ended(head.id, { from: head.firingSince, to: head.resolvedAt }, dueAt);
+  }
   await announceEnd(tx, head, occasion);
 }

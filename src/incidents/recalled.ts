@@ -12,7 +12,7 @@ type Trouble = Pick<Report, 'subject' | 'status' | 'alerts' | 'findings' | 'evid
 const mostFingerprints = 10;
 
 /** Placeholders are numbered anew in each report, so a stored number would claim to be one of this report's secrets. */
-function unnumbered<T>(value: T): T {
+export function unnumbered<T>(value: T): T {
   return JSON.parse(JSON.stringify(value).replace(/\[redacted-\d+\]/g, '[redacted]')) as T;
 }
 

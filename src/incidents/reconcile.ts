@@ -23,7 +23,7 @@ async function endAlerts(
   tx: Transaction,
   alerts: readonly AlertAddress[],
   before: number,
-  options: ReconcileOptions,
+  options: ReconcileOptions & { expired?: boolean },
 ): Promise<void> {
   const now = Date.now();
   for (const { incidentId, fingerprint } of alerts) {
@@ -42,7 +42,8 @@ async function endAlerts(
 export async function expire(options: ReconcileOptions): Promise<void> {
   const before = Date.now() - options.policy.expireAfter;
   const unheard = await options.store.incidents.unheard(before, pageSize);
-  if (unheard.length > 0) await options.store.transact((tx) => endAlerts(tx, unheard, before, options));
+  if (unheard.length > 0)
+    await options.store.transact((tx) => endAlerts(tx, unheard, before, { ...options, expired: true }));
 }
 
 /** The Prometheus that an alert came from, by its link to the expression. */

@@ -62,6 +62,9 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
     case 'run-decided':
       log.info(fields, activity.approved ? 'A call was approved' : 'A call was refused');
       break;
+    case 'learning-failed':
+      log.warn(fields, 'An incident could not be learnt from');
+      break;
     case 'storage-failed':
       metrics.storageErrors.inc();
       log.error(fields, 'The database failed');

@@ -54,6 +54,7 @@ function incidentOf(
     ...alerts,
     episodes: survivor.episodes,
     investigations: survivor.investigations,
+    ...(survivor.resolved_at !== null && survivor.recovery !== null && { recovery: survivor.recovery }),
     report,
   };
 }

@@ -33,6 +33,7 @@ export function lessonsIn(db: Database): Lessons {
           conflict.column('incident_id').doUpdateSet({ ...anew, due_at: sooner, version: sql`lessons.version + 1` }),
         )
         .execute();
+      await db.updateTable('incidents').set({ recovery: null }).where('id', '=', incidentId).execute();
     },
 
     async relapsed(incidentId, now) {

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../domain/errors.ts';
+import type { Incident } from '../../domain/incidents.ts';
+import type { Lesson, Span } from '../../domain/lessons.ts';
+import type { ClusterSource } from '../../domain/ports.ts';
+import type { Store, Transaction } from '../../domain/work.ts';
+import { Gate } from '../../evidence/gate.ts';
+import { causeOf } from '../../knowledge/memory/admit.ts';
+import type { Observe } from '../activity.ts';
+import { alertsPerInvestigation, clusterNamed } from '../attempt.ts';
+import { subjectNotFound } from '../targets-of-alerts.ts';
+import { seeChanges } from './seen-changes.ts';
+import { type Study, teach } from './teach.ts';
+
+interface Options {
+  store: Store;
+  clusters: readonly ClusterSource[];
+  redact: readonly RegExp[];
+  /** Of an entry, in milliseconds. */
+  expireAfter: number;
+  observe: Observe;
+}
+
+/** With the rest between batches, it caps what a storm's end asks of the cluster and the database. */
+const batch = 10;
+const restMs = 500;
+const readMs = 20_000;
+/** Also the wait before a lesson whose reads failed is tried again. */
+const leaseMs = 30_000;
+const attempts = 10;
+
+/** Word of an end comes up to a group interval after it. */
+function asItFired(span: Span, { state, alerts }: Incident): Span {
+  const end = Math.max(0, ...alerts.map(({ endsAt }) => Date.parse(endsAt ?? '') || 0));
+  return state === 'resolved' && end > span.from && end < span.to ? { ...span, to: end } : span;
+}
+
+async function studyOf(lesson: Lesson, signal: AbortSignal, options: Options): Promise<Study | undefined> {
+  const { store, clusters, redact } = options;
+  const head = await store.incidents.head(lesson.incidentId);
+  const cluster = head && clusterNamed(clusters, head.cluster);
+  if (!head || !cluster || head.mergedInto) return undefined;
+  const span = lesson.fresh ? lesson.span : { from: head.firingSince, to: Date.now() };
+  const revisions = (await store.lessons.revisions(head.id)).filter(
+    ({ report }) => !report.gaps.some(({ reason }) => reason.startsWith(subjectNotFound)),
+  );
+  const learnt = lesson.taught.map(({ fingerprint }) => fingerprint);
+  const cause = causeOf(revisions, span, learnt);
+  const incident = cause && (await store.incidents.get(head.id, alertsPerInvestigation));
+  if (!cause || !incident || !(lesson.fresh || learnt.includes(cause.finding.fingerprint))) return undefined;
+  const gate = new Gate({ cluster, redact, signal });
+  const sight = await seeChanges(gate, cause.finding);
+  const alerts = incident.alerts.flatMap(({ labels }) => labels.alertname ?? []);
+  // The operator's patterns may have grown since the report was written.
+  const { title, explanation, evidence } = gate.redactor.value({ ...cause.finding, evidence: cause.evidence });
+  const finding = { ...cause.finding, title, explanation };
+  return { finding, evidence, ...sight, head, alerts, span: asItFired(span, incident) };
+}
+
+async function finish(tx: Transaction, lesson: Lesson, study: Study | undefined, options: Options): Promise<void> {
+  const { incidentId, fresh } = lesson;
+  const now = Date.now();
+  if (!(await tx.lessons.complete(lesson))) return;
+  const taught = study && (await teach(tx, lesson, study, { expireAfter: options.expireAfter, now }));
+  const others = lesson.taught
+    .filter(({ fingerprint }) => fingerprint !== taught?.fingerprint)
+    .map(({ standing: _, ...rest }) => rest);
+  await tx.lessons.record(incidentId, taught ? [...others, taught] : others, taught?.standing?.recovery ?? null);
+  const head = fresh && taught?.standing ? await tx.incidents.head(incidentId) : undefined;
+  // It reopened before this was known, so its report could not recall it.
+  if (head?.resolvedAt === null && !head.mergedInto) await tx.queue.enqueue(incidentId, head.severity, now);
+}
+
+/** Learns from a batch of the incidents that have ended. The cluster is read outside any transaction. True if any. */
+export async function learnDue(options: Options, stopping: AbortSignal): Promise<boolean> {
+  const { store, observe } = options;
+  const now = Date.now();
+  if (!(await store.lessons.anyDue(now))) return false;
+  const lessons = await store.transact((tx) => tx.lessons.claim({ limit: batch, now, until: now + leaseMs }));
+  const signal = AbortSignal.any([stopping, AbortSignal.timeout(readMs)]);
+
+  async function learn(lesson: Lesson): Promise<void> {
+    const study = lesson.attempt > attempts ? undefined : await studyOf(lesson, signal, options);
+    if (stopping.aborted || (study?.view === 'failed' && lesson.attempt < attempts)) return;
+    await store.transact((tx) => finish(tx, lesson, study, options));
+  }
+
+  function report({ incidentId: incident }: Lesson, error: unknown): void {
+    observe({ type: 'learning-failed', incident, reason: messageOf(error) });
+  }
+
+  await Promise.all(lessons.map((lesson) => learn(lesson).catch((error: unknown) => report(lesson, error))));
+  return true;
+}
+
+/** Turns ended incidents into memory, until stopped. Every replica may run it. */
+export function keepLearning(options: Options): { stop(): Promise<void> } {
+  const stopping = new AbortController();
+  const { signal } = stopping;
+
+  async function loop(): Promise<void> {
+    while (!signal.aborted) {
+      await learnDue(options, signal).catch((error: unknown) =>
+        options.observe({ type: 'storage-failed', reason: messageOf(error) }),
+      );
+      await sleep(restMs, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  const ended = loop();
+  return {
+    stop() {
+      stopping.abort();
+      return ended;
+    },
+  };
+}
