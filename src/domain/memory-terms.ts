@@ -8,7 +8,9 @@ const filler = new Set(
   could did do does each every for from had has have how if in into is it its just last may more most must no nor not
   now of off on once one only onto or other our out over own same should since so some still such than that the their
   them then there these they this those through to too two under until up very was we were what when where which while
-  who why will with within without would yet you your second sec ms minute min hour day week time`.split(/\s+/),
+  didn couldn doesn isn wasn won don who why will with within without would yet you your second sec ms minute min hour day week time`.split(
+    /\s+/,
+  ),
 );
 
 /** What differs between two occurrences of one fault. */
@@ -27,10 +29,10 @@ function stem(word: string): string {
   return root.replace(/(?<=.{3})e$/, '').replace(/(?<=..)([b-df-hj-np-tv-z])\1$/, '$1');
 }
 
-/** `x509`, `s3` and `oauth2` are words. `64Mi`, `v2` and `7f3a9c` are not. */
+/** `x509`, `s3` and `oauth2` are words. `64Mi`, `v2`, `x12` and `7f3a9c` are not. */
 function isWord(token: string): boolean {
   if (token.length < 2 || token.length > 32) return false;
-  return !/\d/.test(token) || /^(?!v\d)\p{L}+\d{1,3}\p{L}?$/u.test(token);
+  return !/\d/.test(token) || /^(?!v\d|x\d\d?$)\p{L}+\d{1,3}\p{L}?$/u.test(token);
 }
 
 /** The distinct words that say what a text is about, as stems, in order. */

@@ -12,10 +12,18 @@ export interface Clues {
 
 const mostRecalled = 3;
 
-/** What counts as alike: on another service, and on the same one. */
+/** What counts as alike: on another service, and on the same one. The fewer rare words, the more must overlap. */
 const floors = {
-  elsewhere: { rare: 1.5, overlap: 0.2, similarity: 0.7 },
-  here: { rare: 0.6, overlap: 0.1, similarity: 0.5 },
+  elsewhere: {
+    similarity: 0.7,
+    words: [
+      { rare: 1.4, overlap: 0.2 },
+      { rare: 0.7, overlap: 0.33 },
+    ],
+  },
+  // Code proved another cause there, and neighbouring causes share much of Kubernetes's wording.
+  rival: { similarity: 0.9, words: [{ rare: 2.5, overlap: 0.4 }] },
+  here: { similarity: 0.5, words: [{ rare: 0.6, overlap: 0.1 }] },
 };
 
 interface Likeness {
@@ -40,7 +48,9 @@ function likenessOf(entry: MemoryEntry, { query, weights, similarities }: Clues)
   const shared = words.filter((word) => weights.has(word));
   const names = [entry.object, query.object].map((object) => `${object?.namespace ?? ''} ${object?.name ?? ''}`);
   const own = new Set(wordsOf(names[0] ?? '').filter((word) => wordsOf(names[1] ?? '').includes(word)));
-  const telling = isTemplated(entry, query) ? new Set(wordsOf(entry.evidence ?? '')) : undefined;
+  const telling = isTemplated(entry, query)
+    ? new Set(wordsOf(`${entry.object?.name ?? ''} ${entry.evidence ?? entry.text}`))
+    : undefined;
   const rare = shared.filter((word) => !isGeneric(word) && !own.has(word) && (telling?.has(word) ?? true));
   const weigh = (word: string): number => weights.get(word) ?? (isGeneric(word) ? 0.2 : 0.8);
   const mass = (some: readonly string[]): number => sum(some.map((word) => weigh(word) ** 2));
@@ -79,10 +89,11 @@ function judge(entry: MemoryEntry, clues: Clues): Judged | undefined {
   const sameAlert = entry.alerts.some((name) => query.alerts.includes(name));
   const sameCause = entry.cause !== null && entry.cause === query.cause;
   const otherCause = entry.cause !== null && query.cause !== null && !sameCause;
-  const floor = kin === 'none' ? floors.elsewhere : floors.here;
+  const rival = otherCause && entry.origin === 'incident';
+  const floor = kin !== 'none' ? floors.here : rival ? floors.rival : floors.elsewhere;
   // Two findings of one cause mean much the same on any service, so meaning alone does not join them.
   const byMeaning = similarity >= floor.similarity && (rare > 0 || !sameCause);
-  const alike = (rare >= floor.rare && overlap >= floor.overlap) || byMeaning;
+  const alike = floor.words.some((least) => rare >= least.rare && overlap >= least.overlap) || byMeaning;
   const bonus = { same: 0.2, namesake: 0.15, none: 0 }[kin] + (sameCause ? 0.1 : 0) + (sameAlert ? 0.05 : 0);
 
   function as(role: Recalled['role'], matchedBy: Recalled['matchedBy'], lead = 0): Judged {

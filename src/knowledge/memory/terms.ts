@@ -19,7 +19,11 @@ increase grow rise spike show say see seen report point expect unable invalid un
 path data number count total size local internal io com org www example target instance metric threshold above below
 stuck complete finish end begin began left hold held allow deny mount env environment variable init manifest apply
 generation desired condition type true false none null nil rpc desc context deadline insufficient capacity kernel
-serve listen receive send sent pass like look right good well way thing hit ran kept came come become became`;
+serve listen receive send sent pass like look right good well way thing hit ran kept came come become became
+another taken used using timed exceeded class directory reject accept scale save slot block
+action attach detail allowed needed gave given made means likely usually often instead else whether either none itself
+preemption helpful deallocate allocatable free unpack reference ref template ask strategy recreate statuscode bind
+storage mode etc conf command sh echo busybox head account serviceaccount`;
 
 let generic: ReadonlySet<string> | undefined;
 
