@@ -57,6 +57,14 @@ function findingsChanged({ findings, resolved = [] }: Report, before: readonly O
   return isNews || resolved.length > 0;
 }
 
+/** It names the cluster, since each has a report. Findings are listed right below, so it repeats none. */
+function summaryOf({ summary, findings }: Report, { cluster, namespace }: SweepScope, blind: boolean): string {
+  const lead = `Sweep of ${namespace === null ? '' : `${namespace} in `}${cluster}:`;
+  if (findings.length === 0) return `${lead} ${summary}`;
+  const [tally] = summary.split(/(?<=\.) /);
+  return `${lead} ${tally}${blind ? ' Not everything could be read.' : ''}`;
+}
+
 /** Sweeps the scope, and adds what happened since its previous sweep. It stores nothing. */
 export async function lookAround(store: Store, scope: SweepScope, options: GateOptions): Promise<Look> {
   const stored = await store.sweeps.baseline(scope);
@@ -83,7 +91,12 @@ export async function lookAround(store: Store, scope: SweepScope, options: GateO
   const alerts = night.slice(0, alertsKept).map(({ name, subject }) => `${name} ${subject}`);
   const usual = new Set(previous?.alerts);
   return {
-    report: { ...report, morning: gate.redactor.value(morning), gaps: [...report.gaps, ...gaps] },
+    report: {
+      ...report,
+      summary: summaryOf(report, scope, blind),
+      morning: gate.redactor.value(morning),
+      gaps: [...report.gaps, ...gaps],
+    },
     against: stored?.sweep,
     baseline: { at: now, open, logs: logs.baselines, alerts },
     changed:

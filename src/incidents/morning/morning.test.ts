@@ -51,8 +51,9 @@ it('keeps quiet only when it saw everything and nothing changed', async () => {
     resolved: 1,
   });
   expect(sent).toHaveLength(3);
+  expect(sent[2].report.summary).toBe('Sweep of prod: 1 new, 1 still open, 1 resolved.');
   const text = render(sent[2].report, 'markdown');
-  expect(text).toMatch(/1\. New: .*2\. Still open: .*\*\*Resolved:\*\*.*## CRITICAL: 1\\?\. New/s);
+  expect(text).toMatch(/New: shop\/c.*Still open: shop\/b.*Resolved:\*\* shop\/a.*## CRITICAL.*New: shop\/c/s);
   expect(text).not.toMatch(/## .*Still open|ScheduledHealthSweep/);
 });
 
@@ -99,7 +100,9 @@ it('sweeps on return for a slot that came while it was down', async () => {
   const { store } = await temporaryStore();
   await store.transact(({ sweeps }) => sweeps.setScheduledUntil(Date.parse('2020-06-01')));
   const { sent } = await server({ store, sweep: { schedule: '0 7 1 1 *' } });
-  await until(() => expect(sent).toMatchObject([{ report: { summary: expect.stringMatching(/^0 new/) } }]));
+  await until(() =>
+    expect(sent).toMatchObject([{ report: { summary: expect.stringMatching(/^Sweep of prod: 0 new/) } }]),
+  );
 });
 
 it('follows a change with a checked overview, written without tools, and otherwise calls no model', async () => {
@@ -113,7 +116,15 @@ it('follows a change with a checked overview, written without tools, and otherwi
     }));
     return { outcome: 'answered', finish: 'stop', calls: [], text: JSON.stringify({ claims }) };
   }
-  const budget = { steps: 8, toolCalls: 8, tokens: 50_000, contextTokens: 32_768, outputTokens: 1000, concurrency: 1 };
+  const budget = {
+    tokensPerMinute: 100_000,
+    steps: 8,
+    toolCalls: 8,
+    tokens: 50_000,
+    contextTokens: 32_768,
+    outputTokens: 1000,
+    concurrency: 1,
+  };
   const consultant = { engine: builtInEngine({ model, name: 'tiny', budget }), use: 'auto', deadlineMs: 60_000 };
   const { sweep, sent } = await server({ model: { consultant, concurrency: 1 } });
   await sweep(clusterOf([starved('checkout-db')]));

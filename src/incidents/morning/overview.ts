@@ -55,7 +55,13 @@ export async function overview(
     // A run that begins at its last step is never offered a tool.
     trajectory: {
       ...newTrajectory(engine, run, brief),
-      steps: [{ type: 'note', kind: 'last-step', text: 'Answer from the evidence above, with the JSON alone.' }],
+      steps: [
+        {
+          type: 'note',
+          kind: 'last-step',
+          text: 'There are no tools. Answer now from the evidence above, with the JSON alone.',
+        },
+      ],
     },
     tools: [],
     redact: (value) => redactor.value(value),

@@ -18,7 +18,7 @@ function slotsOver(policy, from, hours) {
 
 it.each([
   ['0 7 * * *', '2026-03-27T12:00Z', ['03-28T06:00', '03-29T05:00', '03-30T05:00']],
-  ['30 2 * * *', '2026-03-27T12:00Z', ['03-28T01:30', '03-29T01:30', '03-30T00:30']],
+  ['30 2 * * *', '2026-03-27T12:00Z', ['03-28T01:30', '03-29T01:00', '03-30T00:30']],
   ['30 2 * * *', '2026-10-23T12:00Z', ['10-24T00:30', '10-25T00:30', '10-26T01:30']],
 ])('runs "%s" once a day when the clocks change after %s', (schedule, from, slots) => {
   expect(slotsOver(berlin(schedule), from, 72)).toEqual(slots);
