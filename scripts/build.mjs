@@ -59,7 +59,7 @@ const [full, lean] = await Promise.all([
   build(options),
   build({
     ...options,
-    external: [...options.external, './serve.ts', './doctor.ts', './mcp.ts'],
+    external: [...options.external, './serve.ts', './doctor.ts', './mcp.ts', './memory-actions.ts'],
     plugins: [librariesApart(true)],
     minifyIdentifiers: true,
   }),

@@ -11,7 +11,7 @@ function withoutEquals(value: string): string {
   return value.replace(/^=/, '');
 }
 
-function oneOf(option: Option, choices: readonly string[]): Option {
+export function oneOf(option: Option, choices: readonly string[]): Option {
   return option.choices(choices).argParser((typed) => {
     const value = withoutEquals(typed).toLowerCase();
     if (choices.includes(value)) return value;

@@ -5,6 +5,7 @@ import { sentence } from '../domain/text.ts';
 import { exit, exitCodes } from './exit.ts';
 import { formatFlag, investigateFlags, sourceFlags } from './flags.ts';
 import { asInvoked, commandName } from './invocation.ts';
+import { addMemoryActions } from './memory-command.ts';
 
 const examples = asInvoked(`
 Examples:
@@ -86,6 +87,8 @@ function createProgram(): Command {
     .usage('[options] [list|check] [dir]')
     .argument('[words...]', 'list (the default) or check, and a folder (default: runbooks.dir, else ./runbooks)')
     .action(async (words, flags) => exit(await (await import('./runbooks.ts')).runRunbooks(words, flags)));
+
+  addMemoryActions(command('memory', 'list, confirm, correct, forget and import what is remembered', []), sharedFlags);
 
   command('doctor', 'try each connection, and check that the identity is read-only', doctorFlags()).action(
     async (flags) => exit(await (await import('./doctor.ts')).runDoctor(flags)),

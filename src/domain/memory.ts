@@ -3,6 +3,7 @@ import type { ReportObject } from './report.ts';
 /** Of an entry's JSON. */
 export const largestEntryBytes = 2048;
 export const longestNote = 500;
+export const standings = ['unreviewed', 'confirmed', 'corrected', 'wrong', 'proposed'] as const;
 
 /** A change made while the incident was open, and how often the incident ended after it. */
 export interface TriedFix {
@@ -19,7 +20,7 @@ export interface MemoryEntry {
   fingerprint: string;
   origin: 'incident' | 'import' | 'note';
   /** `proposed`: a model's note, never recalled until a person accepts it. `wrong`: recalled only as a warning. */
-  standing: 'unreviewed' | 'confirmed' | 'corrected' | 'wrong' | 'proposed';
+  standing: (typeof standings)[number];
   /** A cause id, where one is known. */
   cause: string | null;
   object: ReportObject | null;

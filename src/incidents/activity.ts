@@ -2,6 +2,7 @@ import type { FinishReason } from '../domain/model.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import type { RunOutcome } from '../domain/run-queue.ts';
 import type { Delivery } from '../domain/work.ts';
+import type { MemoryChange } from '../knowledge/memory/curate.ts';
 
 /** Something that the server did, for its logs and metrics. No field holds a secret or a channel's address. */
 export type Activity =
@@ -24,6 +25,7 @@ export type Activity =
       by: string;
     }
   | { type: 'learning-failed'; incident: string; reason: string }
+  | MemoryChange
   | { type: 'storage-failed'; reason: string };
 
 export type Observe = (activity: Activity) => void;

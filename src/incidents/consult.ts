@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Report } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
 import type { Brief, Engine, EngineTask, Trajectory } from '../domain/runs.ts';
-import type { OutsideTools } from '../domain/tools.ts';
+import type { OutsideTools, Tool } from '../domain/tools.ts';
 import { amend } from '../engines/amend.ts';
 import { briefOf } from '../engines/brief.ts';
 import type { Gate } from '../evidence/gate.ts';
@@ -25,6 +25,8 @@ export interface Consultation extends Pick<EngineTask, 'onStep' | 'checkpoint' |
   /** The new run's id, or the run to go on with. */
   run?: string | Trajectory | undefined;
   signal?: AbortSignal | undefined;
+  /** Beside those that read the sources. */
+  tools?: readonly Tool[] | undefined;
 }
 
 /** For an investigation. A question goes to the model unless `use` is `never`. */
@@ -89,9 +91,11 @@ export async function consult(
   const deadline = AbortSignal.timeout(consultant.deadlineMs);
   const signal = consultation.signal ? AbortSignal.any([consultation.signal, deadline]) : deadline;
   const outside = (await consultant.outsideTools?.(signal)) ?? { tools: [], gaps: [] };
+  const own = consultation.tools ?? [];
+  const others = outside.tools.filter(({ spec }) => !own.some((tool) => tool.spec.name === spec.name));
   const ran = await consultant.engine.run({
     trajectory: await begin(consultant, consultation, gate, signal),
-    tools: toolsFor(gate, { request, outside: outside.tools }),
+    tools: toolsFor(gate, { request, outside: [...own, ...others] }),
     redact: (value) => gate.redactor.value(value),
     signal,
     endsAt,

@@ -46,7 +46,7 @@ export async function ask(
   { question, ...given }: Question,
   gate: Gate,
   consultant: Consultant | undefined,
-  hooks: Pick<Consultation, 'run' | 'decision' | 'onStep' | 'checkpoint' | 'signal'> = {},
+  hooks: Pick<Consultation, 'run' | 'decision' | 'onStep' | 'checkpoint' | 'signal' | 'tools'> = {},
 ): Promise<{ report: Report; request: Request; trajectory?: Trajectory }> {
   checkQuestion(question);
   const { request, missing } = await scopeOfQuestion(gate, gate.redactor.text(question), given);

@@ -5,6 +5,7 @@ import { incidentRoutes } from './incident-routes.ts';
 import { bodyLimitMiB } from './limits.ts';
 import { mcpRoutes } from './mcp-routes.ts';
 import type { McpParts } from './mcp-tools.ts';
+import { type MemoryParts, memoryRoutes } from './memory-routes.ts';
 import { describeRoutes } from './openapi.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
@@ -21,7 +22,9 @@ function refusalFor(error: FastifyError): Refusal | undefined {
   return statusCode < 500 ? new Refusal(statusCode, 'The request could not be read.') : undefined;
 }
 
-export function createApp(parts: WebhookParts & HealthParts & RunParts & { mcp: McpParts }): FastifyInstance {
+export function createApp(
+  parts: WebhookParts & HealthParts & RunParts & MemoryParts & { mcp: McpParts },
+): FastifyInstance {
   const { store, telemetry } = parts;
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
   const app = Fastify({ bodyLimit: bodyLimitMiB * 2 ** 20, requestTimeout: 30_000, return503OnClosing: false });
@@ -51,6 +54,7 @@ export function createApp(parts: WebhookParts & HealthParts & RunParts & { mcp: 
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
   app.register(runRoutes, parts);
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
+  app.register(memoryRoutes, parts);
   app.register(mcpRoutes, parts);
   app.register(healthRoutes, parts);
   return app;

@@ -61,14 +61,16 @@ export function checkSender(headers: IncomingHttpHeaders, access: Access): BodyC
   };
 }
 
-export type Right = 'read' | 'ask' | 'approve';
+export type Right = 'read' | 'ask' | 'curate' | 'approve';
 
-/** Throws a refusal unless the token has the right. `apiToken` never approves, even if a user has the same token. */
+/** Throws a refusal unless the token has the right. `apiToken` never approves or curates, even if a user shares it. */
 export function callerWith(right: Right, headers: IncomingHttpHeaders, { apiToken, users }: Access): Caller {
   if (!apiToken && users.length === 0) throw new Refusal(401, 'The API is closed. Set server.apiToken to open it.');
   const shared = apiToken !== undefined && bears(headers, apiToken);
   const named = users.filter(({ token }) => bears(headers, token));
-  if (shared && right === 'approve') throw new Refusal(403, 'server.apiToken cannot approve. Use a named user.');
+  if (shared && (right === 'approve' || right === 'curate')) {
+    throw new Refusal(403, `server.apiToken cannot ${right}. Use a named user.`);
+  }
   if (shared) return { name: null, can: ['read', 'ask'] };
   if (named.length === 0) throw new Refusal(401, "Send server.apiToken, or a user's token, as a bearer token.");
   const user = named.find(({ can }) => can.includes(right));

@@ -62,7 +62,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const pipeline = createPipeline({ ...options, observe: telemetry.observe });
   let phase: Phase = 'starting';
   const mcp = mcpPartsOf(options);
-  const app = createApp({ access, mcp, store, pipeline, runs: pipeline.runs, telemetry, phase: () => phase });
+  const app = createApp({
+    access,
+    redact: options.redact,
+    mcp,
+    store,
+    pipeline,
+    runs: pipeline.runs,
+    telemetry,
+    phase: () => phase,
+  });
 
   /** The port closes last: an alert that comes while work is ending is still stored, and Grafana would not resend it. */
   async function stop(): Promise<void> {

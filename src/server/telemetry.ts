@@ -65,6 +65,9 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
     case 'learning-failed':
       log.warn(fields, 'An incident could not be learnt from');
       break;
+    case 'memory-changed':
+      log.info(fields, 'Memory changed');
+      break;
     case 'storage-failed':
       metrics.storageErrors.inc();
       log.error(fields, 'The database failed');
@@ -89,6 +92,7 @@ export function createTelemetry(
       record(activity, metrics, log);
       const { type, ...fields } = activity;
       if (type === 'run-decided') addToAudit({ source: 'approval', ...fields });
+      if (type === 'memory-changed') addToAudit({ source: 'memory', ...fields });
     },
     webhookAnswered: (code) => metrics.requests.inc({ code }),
     called(call, party) {

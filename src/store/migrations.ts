@@ -78,3 +78,9 @@ export async function migrate(db: Database): Promise<void> {
   await db.deleteFrom('schema_version').execute();
   await db.insertInto('schema_version').values({ version: migrations.length }).execute();
 }
+
+/** Whether `migrate` would have nothing to do. */
+export async function isCurrent(db: Database): Promise<boolean> {
+  const query = db.selectFrom('schema_version').select('version');
+  return (await query.executeTakeFirst().catch(() => undefined))?.version === migrations.length;
+}

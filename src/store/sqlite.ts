@@ -6,7 +6,8 @@ import { bindable } from './bindable.ts';
 import type { Database } from './schema.ts';
 
 // libsql is synchronous, so the wait for another process's lock stalls the whole server and has to be short.
-const pragmas = ['busy_timeout = 100', 'journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON'];
+const serverWaitMs = 100;
+const pragmas = ['journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON'];
 const cachedStatements = 200;
 
 function prepared(connection: Libsql.Database, text: string): SqliteStatement {
@@ -92,9 +93,9 @@ export function readSqlite(path: string): Database {
 }
 
 /** Opens the file, or creates it readable by its owner alone. Each commit is synced to disk. */
-export function openSqlite(path: string): Database {
+export function openSqlite(path: string, waitMs = serverWaitMs): Database {
   if (path !== ':memory:') create(path);
   const connection = new Libsql(path);
-  for (const pragma of pragmas) connection.exec(`pragma ${pragma}`);
+  for (const pragma of [`busy_timeout = ${waitMs}`, ...pragmas]) connection.exec(`pragma ${pragma}`);
   return new Kysely({ dialect: new SqliteDialect({ database: forKysely(connection) }) });
 }

@@ -44,7 +44,7 @@ export async function peekStore(url: string, timeoutMs: number): Promise<Opened 
   return backend && storeOver(backend);
 }
 
-function storeOver(backend: Backend): Opened {
+export function storeOver(backend: Backend): Opened {
   const { db, jobsIn } = backend;
   const witness = { id: randomUUID(), since: Date.now() };
   const commits = groupCommits(db);

@@ -8,6 +8,7 @@ import { clip, sentence } from '../../domain/text.ts';
 import type { Store } from '../../domain/work.ts';
 import { Gate } from '../../evidence/gate.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
+import { createMemoryDesk } from '../../knowledge/memory/curate.ts';
 import type { Activity } from '../activity.ts';
 import { type AttemptOptions, alertsPerInvestigation, attemptReport, clusterNamed, requestFor } from '../attempt.ts';
 import { digestOf } from '../conclude.ts';
@@ -15,6 +16,7 @@ import { type Consultant, type Consultation, consult, wantsModel } from '../cons
 import { investigateThrough } from '../investigate.ts';
 import { overview } from '../morning/overview.ts';
 import { ask } from '../question.ts';
+import { noteTool } from '../tools/note.ts';
 
 export interface PerformOptions extends Omit<AttemptOptions, 'investigate'> {
   store: Store;
@@ -52,7 +54,8 @@ async function answer(question: string, { run, incident, hooks }: Work, options:
   const deadline = AbortSignal.timeout(deadlines.investigation + (model?.consultant.deadlineMs ?? 0));
   const gate = new Gate({ cluster, redact, signal: AbortSignal.any([hooks.signal, deadline]) });
   const asked = { question, namespace: run.namespace ?? undefined, request: incident && requestFor(incident) };
-  const { report, trajectory } = await ask(asked, gate, model?.consultant, hooks);
+  const tools = [noteTool(createMemoryDesk(options), gate, run.id)];
+  const { report, trajectory } = await ask(asked, gate, model?.consultant, { ...hooks, tools });
   return { type: 'reported', report, trajectory };
 }
 

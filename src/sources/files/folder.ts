@@ -4,10 +4,10 @@ import { LookoutError } from '../../domain/errors.ts';
 import { compareText, count } from '../../domain/text.ts';
 
 const maxEntries = 200_000;
-const wanted = /(\.(json|jsonl|ndjson|yaml|yml)|^logs\.txt)(\.gz)?$/i;
+const objectsOrLogs = /(\.(json|jsonl|ndjson|yaml|yml)|^logs\.txt)(\.gz)?$/i;
 
-/** The files under a folder that can hold objects or dumped logs, in name order. Links to folders are not followed. */
-export async function filesUnder(root: string): Promise<string[]> {
+/** The files under a folder with a wanted name, in name order. Links to folders are not followed. */
+export async function filesUnder(root: string, wanted = objectsOrLogs): Promise<string[]> {
   const files: string[] = [];
   const folders = [root];
   let entries = 0;
