@@ -134,3 +134,8 @@ export function parseAnswer(text: string): Parsed {
   }
   return { problem: `That is not an answer. ${SHAPE}` };
 }
+
+/** A `problem` for a person: its first sentence. The rest tells the model what to do. */
+export function faultIn(problem: string): string {
+  return problem.split(/(?<=\.) /)[0] ?? problem;
+}

@@ -3,7 +3,7 @@ import type { HttpService } from '../domain/http.ts';
 import type { Budget, ModelReply } from '../domain/model.ts';
 import type { Engine, EngineTask, RunEnding, RunStep, Trajectory } from '../domain/runs.ts';
 import { clip, duration, sentence } from '../domain/text.ts';
-import { answerInstructions, answerSchema, parseAnswer } from './answer.ts';
+import { answerInstructions, answerSchema, faultIn, parseAnswer } from './answer.ts';
 import { type ChatRequest, chat } from './holmes/chat.ts';
 import { enter, withEvidenceIds } from './holmes/evidence.ts';
 import { OUT_OF_TIME } from './loop/live-run.ts';
@@ -112,7 +112,8 @@ async function drive(live: HolmesRun): Promise<RunEnding> {
     if (typeof text !== 'string') return text;
     parsed = parseAnswer(text);
   }
-  if ('problem' in parsed) return failed(`HolmesGPT gave no valid answer, even when asked again. ${parsed.problem}`);
+  if ('problem' in parsed)
+    return failed(`HolmesGPT gave no valid answer, even when asked again. ${faultIn(parsed.problem)}`);
   return { state: 'answered', answer: withEvidenceIds(parsed.answer, run.steps) };
 }
 

@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../domain/model.ts';
 import type { RunEnding, RunStep } from '../../domain/runs.ts';
 import { clip, sentence } from '../../domain/text.ts';
+import { faultIn } from '../answer.ts';
 import { isClosed, pendingCall, roundsOf, type StepOf, setbacks, stepsOf } from './history.ts';
 import { judge } from './replies.ts';
 
@@ -30,9 +31,7 @@ function afterReply(steps: readonly RunStep[]): RunStep | RunEnding | undefined 
   }
   const problem = sentence(clip(verdict.problem, 400));
   if (stepsOf(steps, 'note').some(({ kind }) => kind === 'repair')) {
-    // The rest of the problem tells the model what to do, and is not for the reader.
-    const [fault] = problem.split(/(?<=\.) /);
-    return failed(`The model gave no valid answer, even when asked again. ${fault}`);
+    return failed(`The model gave no valid answer, even when asked again. ${faultIn(problem)}`);
   }
   return {
     type: 'note',
