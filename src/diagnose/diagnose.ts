@@ -25,11 +25,14 @@ export interface Diagnosis {
   change?: Blame;
 }
 
+/** Looks ahead, given every fault found so far. `refuted` holds the keys of projected faults that will not come true. */
+export type Foresee = (world: World, found: readonly Fault[]) => { faults: Fault[]; refuted: ReadonlySet<string> };
+
 /**
  * The root causes of whatever is wrong with the subjects, the likeliest first.
  * With `whole`, the subjects are all there is, so nothing else needs to be searched for victims.
  */
-export function diagnose(world: World, subjects: readonly Ref[], whole: boolean): Diagnosis[] {
+export function diagnose(world: World, subjects: readonly Ref[], whole: boolean, foresee?: Foresee): Diagnosis[] {
   const chainsOf = (refs: readonly Ref[]): Chain[] =>
     refs.flatMap((ref) => examine(world, ref)).flatMap((fault) => chainsFrom(world, fault));
   const ofSubjects = chainsOf(subjects);
@@ -37,7 +40,7 @@ export function diagnose(world: World, subjects: readonly Ref[], whole: boolean)
     world,
     ofSubjects.map(({ root }) => root),
   ).flatMap((fault) => chainsFrom(world, fault));
-  const asked = groupBy([...ofSubjects, ...ofAlerts], ({ root }) => faultKey(root));
+  const asked = groupBy(withForecasts(world, [...ofSubjects, ...ofAlerts], foresee), ({ root }) => faultKey(root));
   const broken = [...asked.values()]
     .flat()
     .filter(({ root }) => root.severity !== 'info')
@@ -54,6 +57,17 @@ export function diagnose(world: World, subjects: readonly Ref[], whole: boolean)
   return [...asked]
     .map(([key, chains]) => conclude(world, chains, others.get(key) ?? [], pointed))
     .sort(likeliestFirst);
+}
+
+function withForecasts(world: World, chains: Chain[], foresee: Foresee | undefined): Chain[] {
+  if (!foresee) return chains;
+  const found = chains.flatMap(({ root, steps }) => [root, ...steps.map(({ fault }) => fault)]);
+  const { faults, refuted } = foresee(world, found);
+  const known = new Set(found.map(faultKey));
+  return [
+    ...chains.filter(({ root, steps }) => !root.projected || steps.length > 0 || !refuted.has(faultKey(root))),
+    ...faults.filter((fault) => !known.has(faultKey(fault))).flatMap((fault) => chainsFrom(world, fault)),
+  ];
 }
 
 /** Alerts of one name come from one rule, so a few of each stand for the rest. */

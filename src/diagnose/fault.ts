@@ -34,6 +34,8 @@ export interface Fault {
   onlySymptom?: boolean;
   /** It only passes on to its leads, as an alias does. When none ends in a fault, it is no fault at all. */
   onlyLeads?: boolean;
+  /** It is a forecast from a short history, which a longer one may refute. */
+  projected?: boolean;
   /** Objects that suffer from it and have no fault of their own to say so. */
   victims?: { object: Ref; symptom: string }[];
   /** Which changed fields could have caused it. Without this, no change is looked for. */
@@ -44,7 +46,7 @@ export interface Fault {
 }
 
 /** Equal for the same fault, however it was reached and whichever pod showed it. */
-export function faultKey({ cause, object, part }: Fault): string {
+export function faultKey({ cause, object, part }: Pick<Fault, 'cause' | 'object' | 'part'>): string {
   return `${refKey(object)} ${cause} ${part ?? ''}`;
 }
 

@@ -1,6 +1,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /** Milliseconds since the epoch. Undefined for a missing or malformed time, and for the zero time that runtimes write. */
 export function timeOf(text: string | undefined): number | undefined {

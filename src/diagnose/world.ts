@@ -114,9 +114,9 @@ export class World {
     return value;
   }
 
-  /** Records something that could not be established, though no single read failed. It appears as a gap. */
-  doubt(read: Unknown): void {
-    this.#note(this.#blindspots, read.reason, { read });
+  /** Records something that could not be established, though no single read failed. It appears as a gap, of `query` if given. */
+  doubt(read: Unknown, query?: Query): void {
+    this.#note(this.#blindspots, read.reason, { query, read });
   }
 
   /** For the collector: starts a round. */

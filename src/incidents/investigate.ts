@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { collect } from '../diagnose/collect.ts';
 import { uniqueBy } from '../diagnose/collections.ts';
-import { type Diagnosis, diagnose } from '../diagnose/diagnose.ts';
+import { type Diagnosis, diagnose, type Foresee } from '../diagnose/diagnose.ts';
 import { inContext } from '../diagnose/kubectl.ts';
 import { loadPromql } from '../diagnose/promql/parse.ts';
 import { type Blindspot, World } from '../diagnose/world.ts';
@@ -49,6 +49,7 @@ export async function inquire(
   gate: Gate,
   request: Request,
   revisit: ReadonlySet<string> = new Set(),
+  foresee?: Foresee,
 ): Promise<{ report: Report; blindspots: Blindspot[] }> {
   const started = performance.now();
   if (request.alerts.length > 0) await loadPromql();
@@ -59,7 +60,7 @@ export async function inquire(
   );
   world.partial = !gate.cluster.live;
   const { scopes, diagnoses } = await collect(world, gate, () =>
-    think(world, { targets: request.targets, alerts }, revisit),
+    think(world, { targets: request.targets, alerts }, revisit, foresee),
   );
   const missing = request.targets.length ? scopes.find((scope) => scope.missing)?.missing : undefined;
   if (missing) throw new LookoutError('input', missing);
@@ -118,6 +119,7 @@ function think(
   world: World,
   { targets, alerts }: Request,
   revisit: ReadonlySet<string>,
+  foresee: Foresee | undefined,
 ): { scopes: Scope[]; diagnoses: Diagnosis[] } {
   const { scopes, subjects } = world.memo('scopes', () => {
     const found = targets.length
@@ -137,5 +139,5 @@ function think(
     };
   });
   const whole = targets.length > 0 && targets.every(({ type }) => type !== 'object');
-  return { scopes, diagnoses: diagnose(world, subjects, whole) };
+  return { scopes, diagnoses: diagnose(world, subjects, whole, foresee) };
 }

@@ -1,3 +1,4 @@
+import { forecasts } from '../diagnose/forecasts/forecast.ts';
 import type { Blindspot } from '../diagnose/world.ts';
 import { refKey } from '../domain/objects.ts';
 import type { Finding, Report, Resolved } from '../domain/report.ts';
@@ -24,7 +25,12 @@ export async function sweep(gate: Gate, namespace: string | undefined, before: r
     before.flatMap(({ basis }) => (basis.sources.includes('logs') ? basis.objects.map(refKey) : [])),
   );
   const target = namespace ? ({ type: 'namespace', namespace } as const) : ({ type: 'cluster' } as const);
-  const { report, blindspots } = await inquire(gate, { targets: [target], alerts: [] }, revisit);
+  const { report, blindspots } = await inquire(
+    gate,
+    { targets: [target], alerts: [] },
+    revisit,
+    forecasts(namespace, before),
+  );
   return compare(report, blindspots, before);
 }
 
@@ -54,7 +60,8 @@ function compare(report: Report, blindspots: readonly Blindspot[], before: reado
   const fresh = findings.filter((finding) => finding.sweep?.state === 'new').length;
   const tally = `${fresh} new, ${findings.length - fresh} still open, ${resolved.length} resolved.`;
   const told = withUnchecked({ ...report, findings, resolved }, [...unchecked]);
-  const blind = unchecked.size > 0 || blindspots.some(matters) || (report.status === 'inconclusive' && findings.length === 0);
+  const blind =
+    unchecked.size > 0 || blindspots.some(matters) || (report.status === 'inconclusive' && findings.length === 0);
   return { report: { ...told, summary: `${tally} ${told.summary}` }, open: [...open, ...unchecked], blind };
 }
 

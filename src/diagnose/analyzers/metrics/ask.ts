@@ -1,4 +1,5 @@
 import type { Answer } from '../../../domain/queries.ts';
+import { unknown } from '../../../domain/reads.ts';
 import type { Series, SignalQuery } from '../../../domain/signals.ts';
 import { groupBy } from '../../collections.ts';
 import type { Fault } from '../../fault.ts';
@@ -30,9 +31,10 @@ export function screen<Name extends string>(
   expressions: Record<Name, string>,
 ): Partial<Record<Name, Series[]>> {
   const parts = Object.entries(expressions).map(([name, expr]) => `label_replace(${expr}, "check", "${name}", "", "")`);
-  const found = instant(world, parts.join(' or '));
+  const expr = parts.join(' or ');
+  const found = instant(world, expr);
   const incomplete = found[0]?.incomplete;
-  if (incomplete) world.optional(() => world.doubt({ state: 'unknown', obstacle: 'unavailable', reason: incomplete }));
+  if (incomplete) world.optional(() => world.doubt(unknown('unavailable', incomplete), { type: 'promql', expr }));
   const groups = [...groupBy(found, ({ labels }) => labels.check ?? '')].map(([name, group]) => [
     name,
     group.map(({ labels: { check: _, ...labels }, ...series }) => ({ ...series, labels })),

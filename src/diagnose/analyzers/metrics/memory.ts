@@ -6,7 +6,7 @@ import { touchingContainer } from '../../changes/touches.ts';
 import { citeLog } from '../../cite.ts';
 import { maxBy } from '../../collections.ts';
 import { finalLog } from '../../container-logs.ts';
-import type { Fault } from '../../fault.ts';
+import type { Fault, Touches } from '../../fault.ts';
 import { containersOf, type PodContainer, runTime } from '../../graph/containers.ts';
 import type { Workload } from '../../graph/workloads.ts';
 import { formatBytes, parseQuantity } from '../../quantity.ts';
@@ -19,7 +19,8 @@ import { medianOf, ongoingClimb, steadyClimb, withoutRepeats } from './growth.ts
 import { namespaceScreen, ofPods } from './screens.ts';
 
 const WARN_AHEAD = 6 * HOUR;
-const fix = 'Find what the application keeps and never frees, or roll back. A higher limit only delays the kill.';
+export const leakFix =
+  'Find what the application keeps and never frees, or roll back. A higher limit only delays the kill.';
 
 function limitOf({ spec }: PodContainer): number {
   return parseQuantity(spec.resources?.limits?.memory);
@@ -62,7 +63,7 @@ function asLeak(fault: Fault, proof: string, more: Pick<Fault, 'evidence' | 'con
     title: fault.title.replace('runs out of memory', 'leaks memory until it is OOMKilled'),
     explanation: `${fault.explanation} ${proof}`,
     evidence: [...more.evidence, ...fault.evidence],
-    remedy: { ...fault.remedy, summary: fix },
+    remedy: { ...fault.remedy, summary: leakFix },
   };
 }
 
@@ -137,6 +138,10 @@ function byLog(fault: Fault, container: PodContainer, world: World): Fault | und
   return undefined;
 }
 
+export function touchingMemory(container: string): Touches {
+  return touchingContainer(container, [/\.(image|command|args)\b|\.env\[[^\]]*(MEM|HEAP|CACHE)/i, 1]);
+}
+
 /** A container that has not been killed yet, and will be. */
 export function memoryClimbing(workload: Workload, world: World, found: readonly Fault[]): Fault[] {
   const fullest = maxBy(ofPods(namespaceScreen(world, workload.ref.namespace).memory, workload), latest);
@@ -165,8 +170,9 @@ export function memoryClimbing(workload: Workload, world: World, found: readonly
       problem: `container ${container.name} will reach its ${written} limit in about ${duration(left)}`,
       explanation: `Its memory climbed steadily from ${formatBytes(first.value)} to ${formatBytes(last.value)} (${formatPercent(last.value / limit)} of the limit) in ${duration(last.at - first.at)}, about ${rate(climb)}, and has not levelled off: probably a leak. At the limit it is OOMKilled.`,
       evidence: [citeSeries(expr, runs.slice(-1), formatBytes)],
-      remedy: { summary: fix, commands: [] },
-      touches: touchingContainer(container.name, [/\.(image|command|args)\b|\.env\[[^\]]*(MEM|HEAP|CACHE)/i, 1]),
+      remedy: { summary: leakFix, commands: [] },
+      touches: touchingMemory(container.name),
+      projected: true,
     }),
   ];
 }

@@ -33,7 +33,7 @@ function nodeScreen(world: World) {
 }
 
 /** Exporters name their node in one of several labels, or only by its address. */
-function isOf(node: Objects['Node'], { labels }: Series): boolean {
+export function isOf(node: Objects['Node'], { labels }: Pick<Series, 'labels'>): boolean {
   const names = [nameOf(node), ...(node.status?.addresses ?? []).map(({ address }) => address)];
   const host = labels.instance?.replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
   return [labels.node, labels.kubernetes_node, labels.Hostname, labels.hostname, host].some(

@@ -5,18 +5,16 @@ import { promLabel, promLiteral } from '../../series.ts';
 import type { World } from '../../world.ts';
 import { screen } from './ask.ts';
 
-const byContainer = 'max by (pod, container)';
-const byClaim = 'max by (persistentvolumeclaim)';
-
-/** `matchers` is the inside of a selector. */
-export function expressionsFor(matchers: string) {
+/** `matchers` is the inside of a selector. `offset` follows the selectors of shares, and `by` starts their groupings. */
+export function expressionsFor(matchers: string, { offset = '', by = '' } = {}) {
+  const [byContainer, byClaim] = [`max by (${by}pod, container)`, `max by (${by}persistentvolumeclaim)`];
   const containers = `${matchers}, container!="", container!="POD"`;
   const requested = `kube_pod_container_resource_limits{${containers}, resource="memory"}`;
   const limit = `${byContainer} (${requested}) or ${byContainer} (container_spec_memory_limit_bytes{${containers}} > 0)`;
-  const share = (by: string, part: string, whole: string): string =>
-    `${by} (${part}{${matchers}} / (${whole}{${matchers}} > 0))`;
+  const share = (grouping: string, part: string, whole: string): string =>
+    `${grouping} (${part}{${matchers}}${offset} / (${whole}{${matchers}}${offset} > 0))`;
   return {
-    memory: `${byContainer} (container_memory_rss{${containers}}) / (${limit})`,
+    memory: `${byContainer} (container_memory_rss{${containers}}${offset}) / (${limit})`,
     bytes: `1 - ${share(byClaim, 'kubelet_volume_stats_available_bytes', 'kubelet_volume_stats_capacity_bytes')}`,
     inodes: share(byClaim, 'kubelet_volume_stats_inodes_used', 'kubelet_volume_stats_inodes'),
     descriptors: share('max by (pod)', 'process_open_fds', 'process_max_fds'),

@@ -5,8 +5,10 @@ import {
   type Objects,
   type Pod,
   qualifiedName,
+  type Ref,
   refOf,
 } from '../../../domain/objects.ts';
+import type { Remedy } from '../../../domain/report.ts';
 import { duration } from '../../../domain/text.ts';
 import { compact } from '../../collections.ts';
 import type { Fault } from '../../fault.ts';
@@ -30,6 +32,13 @@ function flagged(world: World, namespace: string, claim: string) {
     .flatMap((what) => (found[what] ?? []).map((series) => ({ what, series })))
     .filter(({ series }) => series.labels.persistentvolumeclaim === claim)
     .sort((a, b) => latest(b.series) - latest(a.series))[0];
+}
+
+export function volumeRemedy(claim: Ref, what: 'bytes' | 'inodes'): Remedy {
+  return {
+    summary: `${what === 'bytes' ? 'Delete data' : 'Delete small files'} that it no longer needs, or expand the claim.`,
+    commands: [kubectlOn(claim, 'edit')],
+  };
 }
 
 export function volumeFill(object: KubeObject, world: World): Fault[] {
@@ -63,10 +72,8 @@ export function volumeFill(object: KubeObject, world: World): Fault[] {
       ]).join(' '),
       symptom: state,
       evidence: [citeSeries(expr, [past], formatPercent)],
-      remedy: {
-        summary: `${what === 'bytes' ? 'Delete data' : 'Delete small files'} that it no longer needs, or expand the claim.`,
-        commands: [kubectlOn(ref, 'edit')],
-      },
+      remedy: volumeRemedy(ref, what),
+      projected: !full,
     },
   ];
 }
