@@ -15,7 +15,7 @@ const mostRecalled = 3;
 /** What counts as alike: on another service, and on the same one. The fewer rare words, the more must overlap. */
 const floors = {
   elsewhere: {
-    similarity: 0.7,
+    similarity: 0.5,
     words: [
       { rare: 1.4, overlap: 0.2 },
       { rare: 0.7, overlap: 0.33 },
