@@ -30,7 +30,7 @@ function withVerdicts(old: Taught['verdicts'], added: Taught['verdicts']): Taugh
 
 /** The verdicts against the fix at the last recovery, if the same fault came back with nothing else changed. */
 function refutation({ standing }: Outcome, { changes, span, view, finding }: Study): Taught['verdicts'] {
-  if (!standing || view === 'failed' || wasBrokenAgain(changes, standing, span.from, finding.object)) return [];
+  if (!standing || view !== 'clear' || wasBrokenAgain(changes, standing, span.from, finding.object)) return [];
   return standing.summaries.map((summary) => ({ summary, worked: false }));
 }
 
