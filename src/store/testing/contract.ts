@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import type { Incidents } from '../../domain/incidents.ts';
 import { LeaseLost, type Notification } from '../../domain/work.ts';
 import type { openStore } from '../store.ts';
+import { memoryContract } from './memory-contract.ts';
 import { runsContract } from './runs-contract.ts';
 
 type Opened = Awaited<ReturnType<typeof openStore>>;
@@ -255,5 +256,6 @@ export function storeContract(fresh: () => Promise<Opened>) {
   describe('the queue', () => queueContract(fresh));
   describe('the outbox', () => outboxContract(fresh));
   describe('the runs', () => runsContract(fresh));
+  describe('the memory', () => memoryContract(fresh));
   describe('the records', () => recordsContract(fresh));
 }
