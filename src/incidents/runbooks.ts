@@ -2,6 +2,7 @@ import { uniqueBy } from '../diagnose/collections.ts';
 import { inContext } from '../diagnose/kubectl.ts';
 import { loadPromql } from '../diagnose/promql/parse.ts';
 import type { Blindspot, World } from '../diagnose/world.ts';
+import { unknown } from '../domain/reads.ts';
 import type { Evidence, Gap, Report } from '../domain/report.ts';
 import type { Conclusion, Runbook, RunbookRef, RunbookSet } from '../domain/runbooks.ts';
 import { clip, count, sentence } from '../domain/text.ts';
@@ -17,7 +18,7 @@ export interface Applied {
   /** The fields of the report that change. */
   told: Partial<Told & Pick<Report, 'runbooks'>>;
   gaps: Gap[];
-  /** The reads of checks that gave no answer. */
+  /** What could not be read, so that a sweep does not call an earlier conclusion resolved. */
   blindspots: Blindspot[];
 }
 
@@ -36,6 +37,10 @@ function brokenFiles({ runbooks, problems }: RunbookSet): string[] {
   return problems
     .filter(({ path }) => !used.has(path))
     .map(({ path, line, detail, fix }) => `The runbook ${path} was not used. Line ${line}: ${detail} ${fix}`);
+}
+
+function unread(reason: string): Blindspot {
+  return { query: { type: 'runbooks' }, read: unknown('unavailable', reason), essential: false };
 }
 
 /** Each runbook has its first turn before any has a second. */
@@ -77,13 +82,14 @@ function refutation({ path }: Runbook, outcomes: readonly Outcome[]): string | u
 /** Finds the runbooks for what code found, and makes their checks. Trouble with either is a gap. */
 export async function applyRunbooks(gate: Gate, world: World, told: Told): Promise<Applied> {
   const set = await gate.read({ type: 'runbooks' });
-  if (set.state !== 'present')
-    return { told: {}, gaps: gapsOf(set.state === 'unknown' ? [set.reason] : []), blindspots: [] };
+  if (set.state === 'absent') return { told: {}, gaps: [], blindspots: [] };
+  if (set.state === 'unknown') return { told: {}, gaps: gapsOf([set.reason]), blindspots: [unread(set.reason)] };
   const matches = matchRunbooks(set.value.runbooks, told.alerts, told.findings);
   const trials = trialsOf(matches);
   if (trials.length > 0) await loadPromql();
 
-  const blindspots: Blindspot[] = [];
+  const broken = brokenFiles(set.value);
+  const blindspots = broken.map(unread);
   const read: Reader = async (query) => {
     const answer = await gate.read(query);
     if (answer.state === 'unknown') blindspots.push({ query, read: answer, essential: false });
@@ -138,7 +144,7 @@ export async function applyRunbooks(gate: Gate, world: World, told: Told): Promi
       ruledOut: [...told.ruledOut, ...refuted.slice(0, MAX_NOTES)],
       ...(first && concluded(told, [first, ...others])),
     },
-    gaps: gapsOf([...skipped, ...unchecked, ...brokenFiles(set.value)]),
+    gaps: gapsOf([...skipped, ...unchecked, ...broken]),
     blindspots,
   };
 }

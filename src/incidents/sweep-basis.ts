@@ -28,7 +28,10 @@ export function basisOf(evidence: readonly Evidence[], blindspots: readonly Blin
         [...objects, ...finding.affected.slice(0, 3).map(({ cluster: _, symptom: __, ...ref }) => ref)],
         refKey,
       ),
-      sources: [...new Set(cited.flatMap((id) => sourceOf.get(id) ?? []))],
+      sources: [
+        ...new Set(cited.flatMap((id) => sourceOf.get(id) ?? [])),
+        ...(finding.origin === 'runbook' ? ['runbooks'] : []),
+      ],
       unread,
     };
   };

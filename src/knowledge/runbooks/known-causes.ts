@@ -16,22 +16,22 @@ image-registry-rate-limited image-registry-unreachable ingress-class-missing ing
 ingress-service-missing init-container-failing init-container-waiting insufficient-resources job-deadline-exceeded
 job-failed job-sidecar-running kubelet-rejected lifecycle-hook-failing limit-range-violated listens-on-loopback
 liveness-probe-failing load-balancer-pending load-beyond-capacity memory-leak model-suggested network-policy-blocks
-no-default-storage-class no-matching-volume node-cordoned node-disk-pressure node-label-removed node-lost
-node-memory-pressure node-missing node-network-unavailable node-not-ready node-pid-pressure node-problem
+no-default-storage-class no-matching-volume node-cordoned node-disk-filling node-disk-pressure node-label-removed
+node-lost node-memory-pressure node-missing node-network-unavailable node-not-ready node-pid-pressure node-problem
 node-selector-mismatch node-tainted oom-killed pdb-blocks-eviction pod-affinity-unsatisfiable pod-creation-refused
 pod-ips-exhausted pod-mutated pod-security-denied port-in-use preemption priority-class-missing
 provisioner-not-answering provisioning provisioning-failed pvc-lost pvc-missing pvc-unbound quota-exceeded
-rate-limited rbac-denied read-only-filesystem readiness-probe-failing reference-grant-missing reference-missing
-rollout-paused route-backend-down route-not-accepted route-parent-missing route-port-missing route-service-missing
-rule-flapping rule-invalid rule-matcher-selects-nothing rule-metric-missing rule-metric-not-for-target
-runtime-class-missing runtime-handler-missing sandbox-failed scaled-to-zero scheduler-absent scheduling-gated
-scrape-misconfigured secret-missing security-context-refused service-account-missing service-missing
-service-no-endpoints service-port-changed service-selector-mismatch service-selects-other-pods
-service-target-port-wrong sidecar-failing slow-start-killed starting startup-probe-failing statefulset-rollout-stuck
-storage-class-missing stranded-on-node target-down topology-spread-unsatisfiable unschedulable untolerated-taint
-volume-attach-failed volume-filling volume-full volume-mount-failed volume-multi-attach volume-placement-conflict
-volume-reclaim-failed volume-resize-failed webhook-tls-failed webhook-unavailable work-stalled workload-unavailable
-wrong-architecture
+quota-filling rate-limited rbac-denied read-only-filesystem readiness-probe-failing reference-grant-missing
+reference-missing rollout-paused route-backend-down route-not-accepted route-parent-missing route-port-missing
+route-service-missing rule-flapping rule-invalid rule-matcher-selects-nothing rule-metric-missing
+rule-metric-not-for-target runbook-conclusion runtime-class-missing runtime-handler-missing sandbox-failed
+scaled-to-zero scheduler-absent scheduling-gated scrape-misconfigured secret-missing security-context-refused
+service-account-missing service-missing service-no-endpoints service-port-changed service-selector-mismatch
+service-selects-other-pods service-target-port-wrong sidecar-failing slow-start-killed starting startup-probe-failing
+statefulset-rollout-stuck storage-class-missing stranded-on-node target-down topology-spread-unsatisfiable
+unschedulable untolerated-taint volume-attach-failed volume-filling volume-full volume-mount-failed
+volume-multi-attach volume-placement-conflict volume-reclaim-failed volume-resize-failed webhook-tls-failed
+webhook-unavailable work-stalled workload-unavailable wrong-architecture
 `
   .trim()
   .split(/\s+/);
