@@ -126,7 +126,9 @@ function commandFirst(args: string[], program: Command): string[] {
   const takesValue = new Set(valued.flatMap(({ short, long }) => [short, long]));
   let at = 0;
   while (args[at]?.startsWith('-')) at += takesValue.has(args[at]) ? 2 : 1;
-  return [...args.slice(at, at + 1), ...args.toSpliced(at, 1)];
+  const rest = args.toSpliced(at, 1);
+  const parent = program.commands.find((command) => command.name() === args[at] && command.commands.length > 0);
+  return [...args.slice(at, at + 1), ...(parent ? commandFirst(rest, parent) : rest)];
 }
 
 function usageError(error: CommanderError, command: string | undefined): LookoutError {
