@@ -51,7 +51,7 @@ test('a long runbook is cut at 8 KiB, still matches, and fails the check', () =>
 });
 
 test('reads subfolders and files as Windows saves them, and leaves out what is no runbook', async () => {
-  const windows = Buffer.from(`\ufeff${withMatter('alerts: A', '# Größe').replaceAll('\n', '\r\n')}`, 'utf16le');
+  const windows = Buffer.from(`\ufeff${withMatter('alerts: A', '#\u00a0Größe').replaceAll('\n', '\r\n')}`, 'utf16le');
   const dir = folderWith({
     'README.md': '# Ours',
     'a/B.MD': windows,

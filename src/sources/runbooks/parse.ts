@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { MAX_RUNBOOK_BYTES, type Runbook, type RunbookProblem } from '../../domain/runbooks.ts';
 import { clip, count } from '../../domain/text.ts';
 import { checksOf, conclusionOf } from './checks.ts';
@@ -44,7 +45,9 @@ function labelsOf(field: Field): Runbook['labels'] {
 }
 
 function headingOf(body: string): string | undefined {
-  const prose = body.replace(/^(```|~~~)[\s\S]*?^\1/gm, '');
+  const prose = stripVTControlCharacters(body)
+    .replaceAll('\u00a0', ' ')
+    .replace(/^(```|~~~)[\s\S]*?^\1/gm, '');
   const [, hashed, underlined] = /^ {0,3}# +(.+)$|^(\S.*)\n=+[ \t]*$/m.exec(prose) ?? [];
   return (hashed ?? underlined)?.trimEnd().replace(/ #+$/, '');
 }
