@@ -19,8 +19,16 @@ export interface Sweep {
   blind: boolean;
 }
 
-/** Everything that is wrong in a namespace, or without one in the cluster, against what was open before. */
-export async function sweep(gate: Gate, namespace: string | undefined, before: readonly OpenFinding[]): Promise<Sweep> {
+/**
+ * Everything that is wrong in a namespace, or without one in the cluster, against what was open before. `edit` comes
+ * before the comparison.
+ */
+export async function sweep(
+  gate: Gate,
+  namespace: string | undefined,
+  before: readonly OpenFinding[],
+  edit = (report: Report): Report => report,
+): Promise<Sweep> {
   const revisit = new Set(
     before.flatMap(({ basis }) => (basis.sources.includes('logs') ? basis.objects.map(refKey) : [])),
   );
@@ -31,7 +39,7 @@ export async function sweep(gate: Gate, namespace: string | undefined, before: r
     revisit,
     forecasts(namespace, before),
   );
-  return compare(report, blindspots, before);
+  return compare(edit(report), blindspots, before);
 }
 
 function compare(report: Report, blindspots: readonly Blindspot[], before: readonly OpenFinding[]): Sweep {

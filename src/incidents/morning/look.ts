@@ -48,6 +48,15 @@ class LogKeepingGate extends Gate {
   }
 }
 
+/** A workload that is only starting is as good as healthy, and would be news twice: once new, once resolved. */
+function withoutStarting(report: Report): Report {
+  const findings = report.findings.filter(({ cause, severity }) => cause !== 'starting' || severity !== 'info');
+  const cited = (some: Report['findings']): Set<string> =>
+    new Set(some.flatMap((each) => [each, ...each.path, each.change].flatMap((part) => part?.evidence ?? [])));
+  const [before, after] = [cited(report.findings), cited(findings)];
+  return { ...report, findings, evidence: report.evidence.filter(({ id }) => after.has(id) || !before.has(id)) };
+}
+
 function findingsChanged({ findings, resolved = [] }: Report, before: readonly OpenFinding[]): boolean {
   const earlier = new Map(before.map(({ fingerprint, severity }) => [fingerprint, severity]));
   const isNews = findings.some(({ fingerprint, severity }) => {
@@ -71,7 +80,12 @@ export async function lookAround(store: Store, scope: SweepScope, options: GateO
   const previous = stored?.kept as Baseline | undefined;
   const gate = new LogKeepingGate(options);
   const { now } = gate;
-  const { report, open, blind } = await sweep(gate, scope.namespace ?? undefined, previous?.open ?? []);
+  const { report, open, blind } = await sweep(
+    gate,
+    scope.namespace ?? undefined,
+    previous?.open ?? [],
+    withoutStarting,
+  );
   // A secret that a later read revealed may still stand bare in an earlier log.
   const logs = compareLogs(gate.redactor.value([...gate.logs.values()]), previous, now);
   const fresh = freshNumbers(report);

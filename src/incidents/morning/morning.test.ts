@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { render } from '../../channels/render/render.ts';
-import { blocking, crashing, NOW, pod, running } from '../../diagnose/testing/cluster.ts';
+import { ago, blocking, crashing, NOW, pod, running } from '../../diagnose/testing/cluster.ts';
 import { present } from '../../domain/reads.ts';
 import { builtInEngine } from '../../engines/built-in.ts';
 import { sourceOf } from '../../sources/files/objects.ts';
@@ -72,6 +72,30 @@ it('keeps a baseline for each cluster and namespace, which outlasts the retentio
   await store.prune(Number.MAX_SAFE_INTEGER, 100);
   await sweep();
   expect(await seen()).toEqual(['prod null 0 1', 'test null 0 0']);
+});
+
+it('tells of a forecast, and not of a workload that is only starting', async () => {
+  const { sweep, sent } = await server();
+  const certificate = {
+    apiVersion: 'cert-manager.io/v1',
+    kind: 'Certificate',
+    metadata: { namespace: 'shop', name: 'web' },
+    status: {
+      notBefore: ago(85 * 86_400),
+      notAfter: ago(-5 * 86_400),
+      conditions: [{ type: 'Ready', status: 'True' }],
+    },
+  };
+  const young = {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace: 'shop', name: 'young', creationTimestamp: ago(2) },
+    spec: { replicas: 1, selector: { matchLabels: { app: 'young' } }, template: { spec } },
+    status: {},
+  };
+  expect(await sweep(clusterOf([certificate, young]))).toMatchObject({ new: 1 });
+  expect(render(sent[0].report, 'text')).toMatch(/New: .*web.* 5 d/);
+  expect(await sweep()).toMatchObject({ new: 0, open: 1, changed: false });
 });
 
 it('calls a finding new once when two sweeps overlap', async () => {
