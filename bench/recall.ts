@@ -9,6 +9,7 @@ import { termsOf } from '../src/domain/memory-terms.ts';
 import { createRecall } from '../src/knowledge/memory/recall.ts';
 import { memoryIndexIn } from '../src/store/memory-index.ts';
 import { type Backend, openBackend } from '../src/store/open.ts';
+import { openPostgres } from '../src/store/postgres.ts';
 import { startPostgres } from '../test/live/testing/postgres.ts';
 
 const sizes = [10_000, 100_000];
@@ -54,7 +55,9 @@ function entryOf(n: number): Omit<MemoryEntry, 'id'> {
 }
 
 /** The rows that `put` would write, in bulk. */
-async function fill({ db, shared }: Backend, size: number): Promise<void> {
+async function fill({ db: own, shared }: Backend, url: string, size: number): Promise<void> {
+  // The store's own connections give up on a statement after 10 s.
+  const db = shared ? openPostgres(url, 600_000) : own;
   for (let from = 0; from < size; from += 1000) {
     const rows = Array.from({ length: 1000 }, (_, at) => entryOf(from + at)).map((entry) => ({
       id: entry.fingerprint,
@@ -72,7 +75,9 @@ async function fill({ db, shared }: Backend, size: number): Promise<void> {
     db,
   );
   await sql`insert into memory_frequencies select term, count(*) from memory_terms group by term`.execute(db);
-  if (shared) await sql`analyze`.execute(db);
+  if (!shared) return;
+  await sql`analyze`.execute(db);
+  await db.destroy();
 }
 
 /** A repeat, the same error on another service, and a fault that was never seen, in turn. */
@@ -96,7 +101,7 @@ async function measure(name: string, urls: string[]): Promise<boolean> {
   const sides = [];
   for (const [at, size] of sizes.entries()) {
     const backend = await openBackend(urls[at] ?? '');
-    await fill(backend, size);
+    await fill(backend, urls[at] ?? '', size);
     const recall = createRecall({ store: { memory: memoryIndexIn(backend.db) } });
     sides.push({ size, backend, recall, times: [] as number[], first: 0 });
   }
