@@ -2,6 +2,7 @@ import type { Memory } from '../../domain/memory.ts';
 import type { PastIncident, PastRecord, Skipped } from '../../domain/past-incidents.ts';
 import type { ReportObject } from '../../domain/report.ts';
 import { clip } from '../../domain/text.ts';
+import { withoutColours } from '../../evidence/logs/search.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { type Draft, draftOf, objectOf, titleOf } from './curate-entries.ts';
 import { fitEntry } from './entry.ts';
@@ -70,8 +71,9 @@ export async function sift(
       continue;
     }
     const { file, line } = record;
+    const bare = Object.entries(record.fields).map(([field, text]) => [field, withoutColours(text)]);
     // A redactor of its own numbers a record's secrets alike wherever it stands, which keeps its fingerprint.
-    const fields = createRedactor(redact).value(record.fields);
+    const fields: Fields = createRedactor(redact).value(Object.fromEntries(bare));
     const written = /\d/.test(fields.date ?? '') ? fields.date : undefined;
     const time = written ? timeOf(written, orders.get(file)) : undefined;
     const badDate = written && time === undefined ? 'its date is ambiguous or no date; write YYYY-MM-DD' : undefined;
