@@ -37,6 +37,6 @@ it('a real embedding model recalls more of the held-out set than words alone', a
   const both = await score(createRecall({ store, meaning: meaning.index, timeoutMs: 60_000 }), 'held-out');
   console.log(JSON.stringify({ words: { ...words, misses: undefined }, both: { ...both, misses: undefined } }));
   expect(both.found).toBeGreaterThan(words.found);
-  expect(both.found).toBeGreaterThanOrEqual(0.7);
+  expect(both.found).toBeGreaterThanOrEqual(0.8);
   expect(both.silent).toBeGreaterThanOrEqual(0.9);
 });
