@@ -1,3 +1,4 @@
+import type { Generated } from 'kysely';
 import type { MemoryEntry } from '../domain/memory.ts';
 
 /** No foreign key: an entry outlives its incident. */
@@ -11,7 +12,7 @@ interface MemoryRow {
   terms: string;
   body: string;
   /** The space that holds its vector, or '' since it last changed. */
-  embedded_in: string;
+  embedded_in: Generated<string>;
 }
 
 export interface MemoryTables {
