@@ -65,6 +65,7 @@ async function fill({ db: own, shared }: Backend, url: string, size: number): Pr
       standing: entry.standing,
       last_seen: Date.parse(entry.lastSeen),
       expires_at: null,
+      embedded_in: '',
       terms: JSON.stringify(termsOf(entry)),
       body: JSON.stringify(entry),
     }));
