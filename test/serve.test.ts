@@ -127,7 +127,10 @@ it('runs with only an HMAC secret, and answers as its OpenAPI document says', as
   const [incident] = (await get('/api/v1/incidents')).items;
   expect(incidentSchema.parse(incident)).toEqual(incident);
   const document = await get('/openapi.json');
-  expect(Object.keys(document.components.schemas.Incident.properties).sort()).toEqual(Object.keys(incident).sort());
+  const onceResolved = ['recovery'];
+  expect(Object.keys(document.components.schemas.Incident.properties).sort()).toEqual(
+    [...Object.keys(incident), ...onceResolved].sort(),
+  );
 });
 
 it('stays up when the cluster cannot be reached, and says so in the report', async () => {

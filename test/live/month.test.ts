@@ -1,8 +1,9 @@
+// lane: side
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { largestEntryBytes } from '../src/domain/memory.ts';
-import { MINUTE } from '../src/incidents/testing/desk.ts';
-import { openEstate } from '../src/incidents/testing/estate.ts';
+import { largestEntryBytes } from '../../src/domain/memory.ts';
+import { MINUTE } from '../../src/incidents/testing/desk.ts';
+import { openEstate } from '../../src/incidents/testing/estate.ts';
 
 async function flap(estate, name) {
   for (let n = 0; n < 4; n++) {
@@ -91,4 +92,4 @@ it('a month of 200 incidents leaves one entry for each cause that was fixed, and
     expect(entry.fixes.filter(({ summary, worked }) => summary.endsWith('96Mi') && worked > 0)).toEqual([]);
     expect(Buffer.byteLength(JSON.stringify(entry))).toBeLessThanOrEqual(largestEntryBytes);
   }
-}, 120_000);
+});
