@@ -1,0 +1,64 @@
+import type { Alert } from './alerts.ts';
+import type { Incident } from './incidents.ts';
+import type { Finding, ReportStatus, Severity } from './report.ts';
+import type { Series } from './signals.ts';
+
+// What the server gives its own web page under /ui/api. They change together, so none of this is public.
+
+export interface Session {
+  /** Null for the shared API token. */
+  name: string | null;
+  can: string[];
+  clusters: string[];
+  hasModel: boolean;
+  version: string;
+}
+
+export interface IncidentRow
+  extends Pick<
+    Incident,
+    'id' | 'state' | 'cluster' | 'subject' | 'openedAt' | 'updatedAt' | 'resolvedAt' | 'alertCount'
+  > {
+  severity: Severity;
+  /** Null until the first report. */
+  status: ReportStatus | null;
+  /** The first finding's title, or else the summary. */
+  headline: string | null;
+  cause: string | null;
+}
+
+export interface IncidentRows {
+  items: IncidentRow[];
+  next: string | null;
+  /** Of all that match. */
+  total: number;
+}
+
+export interface Moment {
+  at: string;
+  type: 'change' | 'alert-fired' | 'alert-resolved' | 'report' | 'recovered';
+  text: string;
+  /** The change that the report blames. */
+  blamed?: boolean;
+}
+
+export interface IncidentView {
+  incident: Incident;
+  /** Oldest first. */
+  timeline: Moment[];
+  links: { text: string; url: string }[];
+}
+
+/** The metric behind an incident's alert, or why there is none. */
+export type Plot =
+  { alert: Alert['labels'][string]; expr: string; threshold: number | null; series: Series[] } | { reason: string };
+
+export interface NoisyRule {
+  alertname: string;
+  cluster: string;
+  times: number;
+  firingMs: number;
+  lastAt: string;
+  /** What the review of the rule found, with its fix. */
+  findings: Pick<Finding, 'title' | 'explanation' | 'remedy'>[];
+}
