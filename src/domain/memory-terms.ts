@@ -26,7 +26,7 @@ const noise = [
 function stem(word: string): string {
   const singular = word.replace(/(?<=..)ies$/, 'y').replace(/(?<=..[^sui])s$/, '');
   const root = singular.replace(/(?<=..)ied$/, 'y').replace(/(?<=.{3})(?:ing|ed)$|(?<=.{4})(?:ion|ure)$/, '');
-  return root.replace(/(?<=.{3})e$/, '').replace(/(?<=..)([b-df-hj-np-tv-z])\1$/, '$1');
+  return root.replace(/(?<=.{4})(?:er|ment)$|(?<=.{3})e$/, '').replace(/(?<=..)([b-df-hj-np-tv-z])\1$/, '$1');
 }
 
 /** `x509`, `s3` and `oauth2` are words. `64Mi`, `v2`, `x12` and `7f3a9c` are not. */
@@ -35,16 +35,25 @@ function isWord(token: string): boolean {
   return !/\d/.test(token) || /^(?!v\d|x\d\d?$)\p{L}+\d{1,3}\p{L}?$/u.test(token);
 }
 
-/** The distinct words that say what a text is about, as stems, in order. */
-export function wordsOf(text: string): string[] {
+export function isFiller(word: string): boolean {
+  return filler.has(word);
+}
+
+/** Every word in order, as its stem. Of numbers, only the HTTP statuses that name a fault stay. */
+export function stemsOf(text: string): string[] {
   const tokens = noise
     .reduce((rest, pattern) => rest.replace(pattern, ' '), text.slice(0, 4000).normalize('NFKC'))
+    .replace(/(?<![\w.:=-])(40[134]|413|429|50[234])s?\b/g, 'http$1')
     .replace(/\b\d[\p{L}\d]*/gu, ' ')
     .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, ' ')
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u);
-  const stems = tokens.filter((token) => isWord(token) && !filler.has(token)).map(stem);
-  return [...new Set(stems)].filter((word) => !filler.has(word)).slice(0, mostWords);
+  return tokens.filter(isWord).map((token) => (filler.has(token) ? token : stem(token)));
+}
+
+/** The distinct words that say what a text is about, as stems, in order. */
+export function wordsOf(text: string): string[] {
+  return [...new Set(stemsOf(text))].filter((word) => !filler.has(word)).slice(0, mostWords);
 }
 
 export function wordsOfEntry({ title, text, evidence }: Omit<MemoryEntry, 'id'>): string[] {

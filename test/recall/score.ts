@@ -66,21 +66,23 @@ function queryOf(kind: string, [precedent, cause, object, alert, text]: QueryRow
 }
 
 /** Call `loadEntries` first. A gap is an error, since the score would then be of something else. */
-export async function score(recall: Recall, half: 'tuning' | 'held-out'): Promise<Score> {
+export async function score(recall: Recall, half: 'tuning' | 'held-out' | 'blind'): Promise<Score> {
   const kinds: Score['kinds'] = {};
   const misses: string[] = [];
   let first = 0;
   for (const [kind, rows] of Object.entries(read<Record<string, QueryRow[]>>(half))) {
-    const before = misses.length;
+    let wrong = 0;
     for (const row of rows) {
       const { entries, gap } = await recall(queryOf(kind, row), new AbortController().signal);
       if (gap) throw new Error(gap);
       const recalled = entries.map(({ fingerprint }) => fingerprint);
       if (recalled[0] === row[0]) first += 1;
       const right = row[0] ? recalled.slice(0, 3).includes(row[0]) : !recalled.length;
-      if (!right) misses.push(`${row[4]} Wanted ${row[0] ?? 'nothing'}, got ${recalled.join(', ') || 'nothing'}.`);
+      if (!right) wrong += 1;
+      if (!right || (row[0] && recalled[0] !== row[0]))
+        misses.push(`${row[4]} Wanted ${row[0] ?? 'nothing'}, got ${recalled.join(', ') || 'nothing'}.`);
     }
-    kinds[kind] = [rows.length - (misses.length - before), rows.length];
+    kinds[kind] = [rows.length - wrong, rows.length];
   }
   const { unrelated = [0, 1], ...related } = kinds;
   const sum = (column: 0 | 1): number => Object.values(related).reduce((total, kind) => total + kind[column], 0);

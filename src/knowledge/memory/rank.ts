@@ -1,16 +1,11 @@
 import type { MemoryEntry, Recalled, RecallQuery } from '../../domain/memory.ts';
-import { wordsOf, wordsOfEntry } from '../../domain/memory-terms.ts';
+import { wordsOf } from '../../domain/memory-terms.ts';
+import { type Clues, type Likeness, likenessOf } from './rank-likeness.ts';
 import { isGeneric } from './terms.ts';
 
-export interface Clues {
-  query: RecallQuery;
-  /** Each word of the query's text, and its weight. */
-  weights: ReadonlyMap<string, number>;
-  /** By entry id. Empty without a meaning index. */
-  similarities: ReadonlyMap<string, number>;
-}
-
 const mostRecalled = 3;
+/** In words. A longer text is a pasted log or report. */
+const longestSearch = 12;
 
 /** What counts as alike: on another service, and on the same one. The fewer rare words, the more must overlap. */
 const floors = {
@@ -24,41 +19,41 @@ const floors = {
   // Code proved another cause there, and neighbouring causes share much of Kubernetes's wording.
   rival: { similarity: 0.9, words: [{ rare: 2.5, overlap: 0.4 }] },
   here: { similarity: 0.5, words: [{ rare: 0.6, overlap: 0.1 }] },
+  search: { fault: 0.42, several: 0.53, other: 0.62, similarity: 0.65 },
+  retold: { support: 0.25, rare: 1.2 },
+  background: 0.3,
 };
 
-interface Likeness {
-  /** The weight of the shared words that are neither everyday nor the services' names. */
-  rare: number;
-  /** The cosine of the two sets of words. */
-  overlap: number;
-  similarity: number;
+/** A person's few words cannot overlap much with a whole entry, so what counts is how much of them it covers. */
+function isSearch({ query, weights }: Clues): boolean {
+  return !query.object && !query.cause && weights.size <= longestSearch;
 }
 
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+/** Coverage, with what meaning adds beyond the likeness of any two incidents. */
+function support({ coverage, similarity }: Likeness): number {
+  return coverage + Math.max(0, similarity - floors.background);
 }
 
-/** Code words every finding of one cause alike, so between two of them only the evidence tells. */
-function isTemplated(entry: MemoryEntry, { cause }: RecallQuery): boolean {
-  return entry.origin === 'incident' && entry.standing !== 'corrected' && cause !== null && entry.cause === cause;
+function answersSearch(likeness: Likeness, words: number): boolean {
+  const { covered, faults, rare, similarity } = likeness;
+  if (similarity >= floors.search.similarity) return true;
+  // "pod error" is covered by half of the entries, and asks for none of them.
+  if (words < 3 && faults + rare === 0) return false;
+  if (faults >= 1) return support(likeness) >= (covered > 1 || words < 4 ? floors.search.fault : floors.search.other);
+  if (support(likeness) < (covered > 2 && faults + rare > 0 ? floors.search.several : floors.search.other))
+    return false;
+  return similarity >= floors.elsewhere.similarity || covered >= Math.min(faults + rare > 0 ? 2 : 3, words);
 }
 
-function likenessOf(entry: MemoryEntry, { query, weights, similarities }: Clues): Likeness {
-  const words = wordsOfEntry(entry);
-  const shared = words.filter((word) => weights.has(word));
-  const names = [entry.object, query.object].map((object) => `${object?.namespace ?? ''} ${object?.name ?? ''}`);
-  const own = new Set(wordsOf(names[0] ?? '').filter((word) => wordsOf(names[1] ?? '').includes(word)));
-  const telling = isTemplated(entry, query)
-    ? new Set(wordsOf(`${entry.object?.name ?? ''} ${entry.evidence ?? entry.text}`))
-    : undefined;
-  const rare = shared.filter((word) => !isGeneric(word) && !own.has(word) && (telling?.has(word) ?? true));
-  const weigh = (word: string): number => weights.get(word) ?? (isGeneric(word) ? 0.2 : 0.8);
-  const mass = (some: readonly string[]): number => sum(some.map((word) => weigh(word) ** 2));
-  return {
-    rare: sum(rare.map(weigh)),
-    overlap: mass(shared) / (Math.sqrt(mass(words) * mass([...weights.keys()])) || 1),
-    similarity: similarities.get(entry.id) ?? 0,
-  };
+/** People and logs word one fault differently, so a fault that both name stands in for shared words. */
+function retells(likeness: Likeness): boolean {
+  const { faults, rare } = likeness;
+  return support(likeness) >= floors.retold.support && (faults >= 1 || (faults > 0 && rare >= floors.retold.rare));
+}
+
+/** Without what tells one copy of a service from another: `orders-v2` and `orders-canary` are `orders`. */
+function serviceOf(name: string): string {
+  return name.toLowerCase().replace(/(?:-(?:v\d+|canary|stable|blue|green|primary|prod|staging|dev))+$/, '');
 }
 
 /** `same`: this very object. `namesake`: the service in another namespace or cluster, or one that the text names. */
@@ -70,7 +65,8 @@ function kinship({ object }: MemoryEntry, query: RecallQuery): 'same' | 'namesak
     const names = query.text.toLowerCase().split(/[^\p{L}\p{N}-]+/u);
     return distinctive && names.includes(name) ? 'namesake' : 'none';
   }
-  if (name !== query.object.name.toLowerCase()) return 'none';
+  if (serviceOf(name) !== serviceOf(query.object.name)) return 'none';
+  if (name !== query.object.name.toLowerCase()) return distinctive ? 'namesake' : 'none';
   const { namespace, cluster } = query.object;
   const beside = !object.namespace || object.namespace === namespace;
   if (beside && (!object.cluster || !cluster || object.cluster === cluster)) return 'same';
@@ -84,7 +80,8 @@ interface Judged {
 
 function judge(entry: MemoryEntry, clues: Clues): Judged | undefined {
   const { query } = clues;
-  const { rare, overlap, similarity } = likenessOf(entry, clues);
+  const likeness = likenessOf(entry, clues);
+  const { rare, overlap, coverage, faults, similarity } = likeness;
   const kin = kinship(entry, query);
   const sameAlert = entry.alerts.some((name) => query.alerts.includes(name));
   const sameCause = entry.cause !== null && entry.cause === query.cause;
@@ -93,12 +90,18 @@ function judge(entry: MemoryEntry, clues: Clues): Judged | undefined {
   const floor = kin !== 'none' ? floors.here : rival ? floors.rival : floors.elsewhere;
   // Two findings of one cause mean much the same on any service, so meaning alone does not join them.
   const byMeaning = similarity >= floor.similarity && (rare > 0 || !sameCause);
-  const alike = floor.words.some((least) => rare >= least.rare && overlap >= least.overlap) || byMeaning;
+  const byWords = floor.words.some((least) => rare >= least.rare && overlap >= least.overlap);
+  const retold = entry.origin !== 'incident' || query.cause === null;
+  const searched = isSearch(clues);
+  const alike = searched
+    ? answersSearch(likeness, clues.weights.size)
+    : byWords || byMeaning || (retold && retells(likeness));
+  const fit = (searched ? coverage + overlap / 2 : overlap + coverage / 2) + Math.min(faults, 2) * 0.1;
   const bonus = { same: 0.2, namesake: 0.15, none: 0 }[kin] + (sameCause ? 0.1 : 0) + (sameAlert ? 0.05 : 0);
 
   function as(role: Recalled['role'], matchedBy: Recalled['matchedBy'], lead = 0): Judged {
     const recalled = { ...entry, role: entry.standing === 'wrong' ? 'counter-example' : role, matchedBy } as const;
-    return { recalled, score: lead + overlap + similarity + bonus };
+    return { recalled, score: lead + fit + similarity + bonus };
   }
 
   if (entry.origin === 'note') return kin === 'same' || alike ? as('note', 'text') : undefined;

@@ -58,6 +58,15 @@ it('joins two services by rare words, and not by cause or alert', async () => {
   expect(await recalled({ store }, { ...elsewhere, text: `${said} vips TIFF` })).toEqual(['a precedent text']);
 });
 
+it('recalls an import that names the cause in everyday words, and not its neighbour', async () => {
+  const imported = { origin: 'import', cause: null, alerts: [], title: 'Outage', evidence: null };
+  const { store } = await holding(
+    remembered('oom', { ...imported, text: 'Pods were OOMKilled because the limit was too low' }),
+    remembered('tag', { ...imported, text: 'The image tag was wrong' }),
+  );
+  expect(await recalled({ store })).toEqual(['oom precedent text']);
+});
+
 it('finds by meaning what shares no word', async () => {
   const { store, ids } = await holding(remembered('a'));
   const asked = { fingerprints: [], object: null, cause: null, alerts: [], text: 'RAM shortage' };
@@ -97,4 +106,18 @@ it('asks an empty memory one thing', async () => {
   const [frequencies, nearest] = [vi.fn(async () => new Map()), vi.fn()];
   expect(await recalled({ store: { memory: { frequencies } }, meaning: { nearest } })).toEqual([]);
   expect([frequencies.mock.calls, nearest.mock.calls]).toEqual([[[['*']]], []]);
+});
+
+it('answers a search that an entry covers in other words, and not one that only names its service', async () => {
+  const { store } = await holding(remembered('a'));
+  const searched = (text) => recalled({ store }, { fingerprints: [], object: null, cause: null, alerts: [], text });
+  expect(await searched('checkout oom')).toEqual(['a precedent text']);
+  expect(await searched('checkout button has the wrong colour')).toEqual([]);
+  expect(await searched('container limit')).toEqual([]);
+});
+
+it('takes a canary or a second version for the same service', async () => {
+  const { store } = await holding(remembered('a'));
+  const renamed = { ...elsewhere, object: { ...object, name: `${object.name}-v2-canary` } };
+  expect(await recalled({ store }, renamed)).toEqual(['a precedent cause']);
 });

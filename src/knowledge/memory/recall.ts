@@ -4,6 +4,7 @@ import { anyTerm, causeTerm, objectTerm, wordsOf } from '../../domain/memory-ter
 import { clip, sentence } from '../../domain/text.ts';
 import { rank } from './rank.ts';
 import { weightOf } from './terms.ts';
+import { type Notion, notionsOf, wordsFor } from './terms-notions.ts';
 
 interface Options {
   store: { memory: MemoryIndex };
@@ -14,6 +15,7 @@ interface Options {
 
 // These bound the work, whatever the number of entries.
 const searchedWords = 12;
+const relatedWords = 16;
 const entriesPerTerm = 40;
 const candidates = 24;
 const neighbours = 8;
@@ -45,24 +47,36 @@ function keysOf({ object, cause }: RecallQuery): string[] {
   return [objectTerm(object, 'incident'), objectTerm(object, 'note'), ...(cause ? [causeTerm(cause, object)] : [])];
 }
 
-/** The entries that share most with the query, among the newest that hold its rarest words or name its object. */
+/** The entries that share most with the query, among the newest that hold its rarest words, or others for them, or name its object. */
 async function search(
   memory: MemoryIndex,
   query: RecallQuery,
+  notions: Notion[],
   total: number,
 ): Promise<{ ids: string[]; weights: Map<string, number> }> {
   const words = wordsOf(query.text);
   const all = [...new Set([...words, ...wordsOf(query.object?.name ?? '')])];
   const keys = keysOf(query);
-  const holders = await memory.frequencies([...keys, ...all]);
+  const others = [...new Set(notions.flatMap(wordsFor))].filter((word) => !all.includes(word));
+  const ofFaults = new Set(notions.filter(({ tells }) => tells > 0).flatMap(wordsFor));
+  const holders = await memory.frequencies([...keys, ...all, ...others]);
   const weigh = (word: string): number => weightOf(word, holders.get(word) ?? 0, total);
-  const rarest = all.filter((word) => holders.has(word)).sort((a, b) => weigh(b) - weigh(a));
-  const terms = [...keys.filter((key) => holders.has(key)), ...rarest.slice(0, searchedWords)];
+  const worth = (word: string): number => weigh(word) * (all.includes(word) ? 1 : ofFaults.has(word) ? 0.8 : 0.5);
+  const rarest = (some: string[], limit: number): string[] =>
+    some
+      .filter((word) => holders.has(word))
+      .sort((a, b) => worth(b) - worth(a))
+      .slice(0, limit);
+  const terms = [
+    ...keys.filter((key) => holders.has(key)),
+    ...rarest(all, searchedWords),
+    ...rarest(others, relatedWords),
+  ];
   const scores = new Map<string, number>();
   const keyed = new Map<string, string[]>(keys.map((key) => [key, []]));
   for (const { term, id } of await memory.holding(terms, entriesPerTerm)) {
     keyed.get(term)?.push(id);
-    scores.set(id, (scores.get(id) ?? 0) + (keyed.has(term) ? 0.5 : weigh(term) ** 2));
+    scores.set(id, (scores.get(id) ?? 0) + (keyed.has(term) ? 0.5 : worth(term) ** 2));
   }
   const best = (ids: string[], limit: number): string[] =>
     ids.sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0)).slice(0, limit);
@@ -95,14 +109,15 @@ export function createRecall({ store: { memory }, meaning, timeoutMs = 8000, now
     const started = performance.now();
     const total = (await memory.frequencies([anyTerm])).get(anyTerm);
     if (!total) return { entries: [] };
-    const { ids, weights } = await search(memory, query, total);
+    const notions = notionsOf([query.cause, ...query.alerts, query.text].join('\n'));
+    const { ids, weights } = await search(memory, query, [...notions.keys()], total);
     // Half of the time that is left, so that the words' answer is still in time.
     const ms = Math.max(1, Math.round((timeoutMs - performance.now() + started) / 200) * 100);
     const { similarities, gap } = await byMeaning(query.text, ids, ms, signal);
     const wanted = { ids: [...new Set([...ids, ...similarities.keys()])], fingerprints: query.fingerprints };
     const isOther = ({ incident }: MemoryEntry): boolean => incident !== query.except;
     const found = (await memory.recallable(wanted, now())).filter(isOther);
-    return { entries: rank(found, { query, weights, similarities }), ...(gap && { gap }) };
+    return { entries: rank(found, { query, weights, notions, similarities }), ...(gap && { gap }) };
   }
 
   return (query, signal) =>
