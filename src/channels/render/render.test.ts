@@ -46,6 +46,7 @@ function report(overrides = {}) {
       { id: 'e2', query: 'kubectl -n shop rollout history deployment/api', excerpt: '' },
     ],
     runbooks: [],
+    recalled: [],
     ruledOut: ['It was not out of memory.'],
     gaps: [{ source: 'loki', reason: 'Loki is not configured.' }],
     cost: { ms: 41, apiCalls: 9 },
