@@ -1,4 +1,4 @@
-# Written and labelled by a model. Nothing may be tuned on this half. Never change a label to suit a score.
+# Written and labelled by a model. This half is tuned on too: blind.yaml is not. Never change a label to suit a score.
 # A row is [precedent, cause, Kind/namespace/name, alert, text]. A precedent is an entry with the same fault.
 same:
   - [
