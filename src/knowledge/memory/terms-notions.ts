@@ -11,7 +11,7 @@ export interface Notion {
 /** How many words apart, small ones aside, the words of a way may be. */
 const reach = 3;
 
-let vocabulary: Notion[] | undefined;
+let byOpening: Map<string, { notion: Notion; way: string[][] }[]> | undefined;
 
 function parse(lines: string, tells: number): Notion[] {
   const wayOf = (way: string): string[][] => way.split(' ').map(stemsOf);
@@ -19,6 +19,16 @@ function parse(lines: string, tells: number): Notion[] {
     .trim()
     .split('\n')
     .map((line) => ({ tells, ways: line.split(', ').map(wayOf) }));
+}
+
+function indexed(): NonNullable<typeof byOpening> {
+  const index: typeof byOpening = new Map();
+  for (const notion of [...parse(faults, 1), ...parse(subjects, 0.5), ...parse(synonyms, 0)]) {
+    for (const way of notion.ways) {
+      for (const stem of way[0] ?? []) index.set(stem, [...(index.get(stem) ?? []), { notion, way }]);
+    }
+  }
+  return index;
 }
 
 /** The stems that say it in this way, or none. */
@@ -36,15 +46,15 @@ function said(way: string[][], all: string[], content: string[]): string[] {
 
 /** The notions that a text speaks of, each with the stems that do. */
 export function notionsOf(text: string): Map<Notion, string[]> {
-  vocabulary ??= [...parse(faults, 1), ...parse(subjects, 0.5), ...parse(synonyms, 0)];
+  byOpening ??= indexed();
   const all = stemsOf(text);
   const content = all.filter((stem) => !isFiller(stem));
-  const present = new Set(all);
   const found = new Map<Notion, string[]>();
-  for (const notion of vocabulary) {
-    const possible = notion.ways.filter((way) => way.every((place) => place.some((stem) => present.has(stem))));
-    const stems = possible.flatMap((way) => said(way, all, content));
-    if (stems.length > 0) found.set(notion, [...new Set(stems)]);
+  for (const stem of new Set(all)) {
+    for (const { notion, way } of byOpening.get(stem) ?? []) {
+      const stems = said(way, all, content);
+      if (stems.length > 0) found.set(notion, [...(found.get(notion) ?? []), ...stems]);
+    }
   }
   return found;
 }
