@@ -1,3 +1,4 @@
+import type { Card } from './chat.ts';
 import type { History } from './history.ts';
 import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
@@ -6,6 +7,7 @@ import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
 import type { SweepReader, Sweeps } from './sweeps.ts';
+import type { Threads } from './threads.ts';
 import type { VectorLedger, VectorShelf } from './vectors.ts';
 
 /** Work that is claimed is hidden from other workers until `until`, and is then offered again. */
@@ -59,10 +61,18 @@ export interface Queue {
 }
 
 export interface Notification {
-  event: 'report' | 'resolved';
+  /**
+   * A webhook gets the first two alone. `explained`: how the incident ended is now known. `reply` answers a person in
+   * the incident's thread, with `card` or else with `report`.
+   */
+  event: 'report' | 'resolved' | 'merged' | 'explained' | 'reply';
   /** As it was at the time of the event. */
   incident: Omit<Incident, 'report'>;
   report: Report | null;
+  /** Of a reply. The channel adds its prefix. */
+  card?: Card | undefined;
+  /** Of a reply: the first message of the thread in which the person wrote. Default: the incident's. */
+  thread?: string | undefined;
 }
 
 /** One notification on its way to one channel. */
@@ -96,6 +106,7 @@ export interface Transaction {
   incidents: Incidents;
   queue: Queue;
   outbox: Outbox;
+  threads: Threads;
   lessons: Lessons;
   runs: Runs;
   sweeps: Sweeps;

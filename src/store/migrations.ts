@@ -6,6 +6,7 @@ import { memoryTables } from './memory-tables.ts';
 import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 import { sweepTables } from './sweeps-tables.ts';
+import { threadTables } from './threads-tables.ts';
 import { vectorTables } from './vectors-tables.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
@@ -59,6 +60,7 @@ const migrations: readonly (readonly string[])[] = [
     'create index journal_by_age on journal (created_at)',
     ...runsTable,
     ...sweepTables,
+    ...threadTables,
     ...memoryTables,
     ...vectorTables,
   ],

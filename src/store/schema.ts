@@ -4,6 +4,7 @@ import type { IncidentTables } from './incident-tables.ts';
 import type { MemoryTables } from './memory-tables.ts';
 import type { RunRow } from './runs-table.ts';
 import type { SweepTables } from './sweeps-tables.ts';
+import type { ThreadTables } from './threads-tables.ts';
 import type { VectorTables } from './vectors-tables.ts';
 
 // The tables use only text and integers, which SQLite and PostgreSQL treat alike. A time is milliseconds since the
@@ -61,7 +62,7 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends IncidentTables, SweepTables, VectorTables, MemoryTables {
+export interface Tables extends IncidentTables, SweepTables, ThreadTables, VectorTables, MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

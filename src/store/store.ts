@@ -16,6 +16,7 @@ import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
 import { sweepsIn } from './sweeps.ts';
+import { threadsIn } from './threads.ts';
 import { vectorShelfIn } from './vectors.ts';
 import { vectorLedgerIn } from './vectors-ledger.ts';
 
@@ -56,6 +57,7 @@ export function storeOver(backend: Backend): Opened {
           incidents: incidentsIn(tx),
           queue: queueOver(jobsIn(tx)),
           outbox: outboxIn(tx),
+          threads: threadsIn(tx),
           lessons: lessonsIn(tx),
           runs: runsIn(tx),
           sweeps: sweepsIn(tx),

@@ -21,6 +21,7 @@ export function defaultConfig(dir: string): Config {
     deadlines: { source: 10_000, engine: 90_000, investigation: 120_000 },
     clusters: [],
     notify: [],
+    links: [],
     mcp: [],
     repositories: [],
     memory: { expireAfter: 180 * 24 * hour, timeout: 8000 },

@@ -2,10 +2,11 @@ import type { z } from 'zod';
 import { alertsSection } from './sections/alerts.ts';
 import { clustersSection } from './sections/clusters.ts';
 import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
+import { linksSection } from './sections/links.ts';
 import { mcpSection } from './sections/mcp.ts';
 import { memorySection } from './sections/memory.ts';
 import { modelSection } from './sections/model.ts';
-import { notifySection } from './sections/notify.ts';
+import { clustersExist, notifySection } from './sections/notify.ts';
 import { redactSection } from './sections/redact.ts';
 import { repositoriesSection } from './sections/repositories.ts';
 import { runbooksSection } from './sections/runbooks.ts';
@@ -25,6 +26,7 @@ export function configSchema(dir: string) {
     deadlines: deadlinesSection.prefault({}).describe('Time limits, each shorter than the next.'),
     clusters: clustersSection(dir).default([]).describe("Default: the current context, or the pod's identity."),
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),
+    links: linksSection.default([]).describe('Links on each chat message, as URL templates.'),
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
     repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
@@ -32,7 +34,9 @@ export function configSchema(dir: string) {
     memory: memorySection(dir).prefault({}).describe('How long conclusions are remembered, and how they are found.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
-  }).superRefine(deadlinesNest);
+  })
+    .superRefine(deadlinesNest)
+    .superRefine(clustersExist);
 }
 
 export type Config = z.output<ReturnType<typeof configSchema>>;

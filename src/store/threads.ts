@@ -1,0 +1,55 @@
+import type { Thread, Threads } from '../domain/threads.ts';
+import type { Database } from './schema.ts';
+
+export function threadsIn(db: Database): Threads {
+  const of = (incidentId: string) => db.selectFrom('threads').where('incident_id', '=', incidentId);
+  return {
+    async audience(incidentId) {
+      return (await of(incidentId).select('channel').execute()).map(({ channel }) => channel);
+    },
+
+    async join(incidentId, channels) {
+      if (channels.length === 0) return;
+      await db
+        .insertInto('threads')
+        .values(channels.map((channel) => ({ incident_id: incidentId, channel })))
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    },
+
+    async get(incidentId, channel) {
+      const row = await of(incidentId).select(['root', 'body']).where('channel', '=', channel).executeTakeFirst();
+      return row?.body ? { ...(JSON.parse(row.body) as Omit<Thread, 'root'>), root: row.root } : undefined;
+    },
+
+    async save(incidentId, channel, { root, ...rest }) {
+      const row = { root, body: JSON.stringify(rest) };
+      await db
+        .insertInto('threads')
+        .values({ incident_id: incidentId, channel, ...row })
+        .onConflict((conflict) => conflict.columns(['incident_id', 'channel']).doUpdateSet(row))
+        .execute();
+    },
+
+    async rooms(incidentId) {
+      const rows = await of(incidentId).select('channel').where('root', 'is not', null).execute();
+      return rows.map(({ channel }) => channel);
+    },
+
+    message(channel, id) {
+      return db
+        .selectFrom('thread_messages')
+        .select(['incident_id as incidentId', 'revision'])
+        .where((row) => row.and({ channel, id }))
+        .executeTakeFirst();
+    },
+
+    async putMessage(channel, id, { incidentId, revision }) {
+      await db
+        .insertInto('thread_messages')
+        .values({ channel, id, incident_id: incidentId, revision })
+        .onConflict((conflict) => conflict.columns(['channel', 'id']).doUpdateSet({ revision }))
+        .execute();
+    },
+  };
+}
