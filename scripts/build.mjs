@@ -10,6 +10,7 @@ const libraries = [
   { name: 'models.js', filter: /^(ai$|@ai-sdk\/)/ },
   { name: 'mcp.js', filter: /^@modelcontextprotocol\// },
   { name: 'git.js', filter: /^simple-git$/ },
+  { name: 'slack.js', filter: /^@slack\//, commonJs: true },
   // The server's bundle has these in it. They are CommonJS, where the default export is the whole module.
   { name: 'database.js', filter: /^(kysely|pg|pg-boss)$/, leanOnly: true, commonJs: true },
 ].map((library) => ({ ...library, imports: new Set() }));

@@ -6,6 +6,8 @@ export interface HttpRequest {
   headers?: Record<string, string>;
   /** Sent as JSON. */
   json?: unknown;
+  /** Sent as a form, instead of `json`. */
+  form?: URLSearchParams;
   signal?: AbortSignal;
 }
 

@@ -54,6 +54,7 @@ function headersFor(config: ServiceConfig, request: HttpRequest): Record<string,
   return {
     'user-agent': 'lookout',
     ...(request.json === undefined ? {} : { 'content-type': 'application/json' }),
+    ...(request.form && { 'content-type': 'application/x-www-form-urlencoded' }),
     ...request.headers,
     ...configuredHeaders(config),
   };
@@ -108,7 +109,7 @@ export function openHttpService(config: ServiceConfig, largestBody = 8 * 2 ** 20
         if (stale) resolve(send(request, signal));
         else reject(error);
       });
-      outgoing.end(request.json === undefined ? undefined : JSON.stringify(request.json));
+      outgoing.end(request.json === undefined ? request.form?.toString() : JSON.stringify(request.json));
     });
   }
 
