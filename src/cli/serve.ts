@@ -68,6 +68,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       clusters,
       alertmanagers: senders.alertmanagers,
       channels: outbound.channels,
+      rooms: outbound.rooms,
       investigate: traces?.investigations(investigate) ?? investigate,
       model,
       policy: config.alerts,

@@ -47,6 +47,8 @@ export type ChatEvent = { id: string; user: string } & (
       /** Without the mention of Lookout, and without what a reply quotes. */
       text: string;
       mentionsLookout: boolean;
+      /** Set where the service knows of a mention of somebody else that the text may not show. */
+      mentionsOthers?: boolean;
     }
   /** A button or a reaction on `message`. */
   | { type: 'action'; message: string; action: CardAction }

@@ -1,4 +1,5 @@
 import type { Card } from './chat.ts';
+import type { ChatEventReader, ChatEvents } from './chat-events.ts';
 import type { History } from './history.ts';
 import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
@@ -107,6 +108,7 @@ export interface Transaction {
   queue: Queue;
   outbox: Outbox;
   threads: Threads;
+  chatEvents: ChatEvents;
   lessons: Lessons;
   runs: Runs;
   sweeps: Sweeps;
@@ -133,6 +135,7 @@ export interface Store {
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
   history: History;
+  chatEvents: ChatEventReader;
   lessons: LessonReader;
   runs: RunReader;
   sweeps: SweepReader;

@@ -1,3 +1,4 @@
+import type { Intent } from '../domain/chat-events.ts';
 import type { FinishReason } from '../domain/model.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import type { RunOutcome } from '../domain/run-queue.ts';
@@ -26,6 +27,20 @@ export type Activity =
     }
   | { type: 'learning-failed'; incident: string; reason: string }
   | MemoryChange
+  /** `question` is redacted. */
+  | {
+      type: 'chat-handled';
+      channel: string;
+      user: string;
+      event: string;
+      incident: string;
+      command: Intent['type'];
+      refused?: string;
+      question?: string;
+      run?: string;
+    }
+  /** A listener that is deaf has a reason. */
+  | { type: 'chat-listening'; channel: string; reason: string | undefined }
   | { type: 'storage-failed'; reason: string };
 
 export type Observe = (activity: Activity) => void;

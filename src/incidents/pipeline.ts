@@ -2,6 +2,7 @@ import type { Alert } from '../domain/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { AlertPolicy } from '../domain/incidents.ts';
 import type { Channel, Transaction } from '../domain/work.ts';
+import { createConversations, type Rooms } from './chat/conversation.ts';
 import { createCourier } from './courier.ts';
 import { admitPortion } from './inbox-reader.ts';
 import { createAlertRedactor } from './inbox-redactor.ts';
@@ -43,6 +44,8 @@ export interface PipelineOptions
     Pick<PerformOptions, 'model' | 'investigateThrough'> {
   /** By name. The outbox stores the name, so it must be the same after a restart. */
   channels: ReadonlyMap<string, Channel>;
+  /** The channels in which people can answer. */
+  rooms?: Rooms;
   policy?: AlertPolicy;
 }
 
@@ -60,7 +63,15 @@ export function createPipeline(given: PipelineOptions): Pipeline {
   const clusters = options.clusters.map(({ name }) => name);
   const pace = createPace(wakeAll);
   const couriers = [...options.channels].map(([name, channel]) => createCourier(name, channel, options));
-  const runner = createRunner({ ...options, channels, onReport: wakeCouriers });
+  const runner = createRunner({ ...options, channels, onReport: wakeAfterRun });
+  const conversations = createConversations(options.rooms ?? new Map(), {
+    ...options,
+    hasModel: model !== undefined && model.consultant.use !== 'never',
+    onHandled() {
+      wakeAll();
+      wakeRunner();
+    },
+  });
   const investigator = createInvestigator({
     ...options,
     channels,
@@ -99,6 +110,11 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     for (const courier of couriers) courier.wake();
   }
 
+  function wakeAfterRun(): void {
+    wakeCouriers();
+    for (const conversation of conversations) conversation.wake();
+  }
+
   function wakeLaterSteps(): void {
     investigator.wake();
     wakeCouriers();
@@ -133,14 +149,16 @@ export function createPipeline(given: PipelineOptions): Pipeline {
       running = true;
       wakeAll();
       wakeRunner();
-      for (const scheduler of schedulers) scheduler.wake();
+      for (const worker of [...schedulers, ...conversations]) worker.wake();
     },
 
     async stop(graceMs) {
       running = false;
       pace.stop();
       await Promise.all(
-        [admitter, investigator, runner, ...schedulers, ...couriers].map((worker) => worker.stop(graceMs)),
+        [admitter, investigator, runner, ...schedulers, ...conversations, ...couriers].map((worker) =>
+          worker.stop(graceMs),
+        ),
       );
     },
   };

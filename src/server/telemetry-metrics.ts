@@ -67,6 +67,10 @@ export function createMetrics(registry: Registry, channels: readonly string[]) {
     }),
     tokens: counter('model_tokens', 'Tokens sent to the model, and written by it.', { direction: ['input', 'output'] }),
     runs: counter('runs', "The model's runs that have ended.", { outcome: runOutcomes }),
+    chatRequests: counter('chat_requests', 'What people asked of Lookout in threads.', {
+      outcome: ['handled', 'refused'],
+    }),
+    chatListening: gauge('chat_listening', 'Whether Lookout can hear what is said in a channel.', 'channel'),
     storageErrors: counter('storage_errors', 'Database operations that failed.'),
     calls: counter('outside_calls', 'Requests to other services.', { source: sources, outcome: callOutcomes }),
     callDuration: seconds('outside_call', 'How long a request to another service took, watches aside.', 'source'),

@@ -68,6 +68,15 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
     case 'memory-changed':
       log.info(fields, 'Memory changed');
       break;
+    case 'chat-handled':
+      metrics.chatRequests.inc({ outcome: activity.refused ? 'refused' : 'handled' });
+      log.info({ ...fields, question: undefined }, activity.refused ? 'Chat request refused' : 'Chat request handled');
+      break;
+    case 'chat-listening':
+      metrics.chatListening.set({ channel: activity.channel }, Number(activity.reason === undefined));
+      if (activity.reason === undefined) log.info(fields, 'Listening to a channel');
+      else log.error(fields, 'A channel cannot be heard');
+      break;
     case 'storage-failed':
       metrics.storageErrors.inc();
       log.error(fields, 'The database failed');
@@ -92,6 +101,7 @@ export function createTelemetry(
       record(activity, metrics, log);
       const { type, ...fields } = activity;
       if (type === 'run-decided') addToAudit({ source: 'approval', ...fields });
+      if (type === 'chat-handled') addToAudit({ source: 'chat', ...fields });
       if (type === 'memory-changed') addToAudit({ source: 'memory', ...fields });
     },
     webhookAnswered: (code) => metrics.requests.inc({ code }),

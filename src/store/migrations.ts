@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
+import { chatEventTables } from './chat-events-tables.ts';
 import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
 import { memoryTables } from './memory-tables.ts';
@@ -61,6 +62,7 @@ const migrations: readonly (readonly string[])[] = [
     ...runsTable,
     ...sweepTables,
     ...threadTables,
+    ...chatEventTables,
     ...memoryTables,
     ...vectorTables,
   ],

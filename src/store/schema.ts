@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import type { ChatEventTables } from './chat-events-tables.ts';
 import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
 import type { MemoryTables } from './memory-tables.ts';
@@ -62,7 +63,7 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends IncidentTables, SweepTables, ThreadTables, VectorTables, MemoryTables {
+export interface Tables extends ChatEventTables, IncidentTables, SweepTables, ThreadTables, VectorTables, MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

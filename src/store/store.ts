@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JournalStore } from '../domain/ports.ts';
 import type { Backlog, Store } from '../domain/work.ts';
+import { chatEventsIn, pruneChatEvents } from './chat-events.ts';
 import { groupCommits } from './group-commit.ts';
 import { historyIn } from './history.ts';
 import { inboxIn } from './inbox.ts';
@@ -58,6 +59,7 @@ export function storeOver(backend: Backend): Opened {
           queue: queueOver(jobsIn(tx)),
           outbox: outboxIn(tx),
           threads: threadsIn(tx),
+          chatEvents: chatEventsIn(tx),
           lessons: lessonsIn(tx),
           runs: runsIn(tx),
           sweeps: sweepsIn(tx),
@@ -66,6 +68,7 @@ export function storeOver(backend: Backend): Opened {
       ),
     incidents: incidentsIn(db),
     history: historyIn(db),
+    chatEvents: chatEventsIn(db),
     lessons: lessonsIn(db),
     runs: runsIn(db),
     sweeps: sweepsIn(db),
@@ -80,7 +83,10 @@ export function storeOver(backend: Backend): Opened {
     backlog: (now = Date.now()) => backlog(backend, now),
     prune: (before, limit, now = Date.now()) =>
       commits.transact(
-        async (tx) => (await prune(tx, queueOver(jobsIn(tx)), before, limit)) + (await pruneMemory(tx, now, limit)),
+        async (tx) =>
+          (await prune(tx, queueOver(jobsIn(tx)), before, limit)) +
+          (await pruneMemory(tx, now, limit)) +
+          (await pruneChatEvents(tx, before, now, limit)),
       ),
     async recover() {
       // One process owns an embedded database, so whoever holds a claim at start is dead. A replica may well be alive.
@@ -88,6 +94,7 @@ export function storeOver(backend: Backend): Opened {
       await commits.transact(async (tx) => {
         await endLeases(tx, Number.MAX_SAFE_INTEGER);
         await tx.updateTable('outbox').set({ due_at: 0 }).where('state', '=', 'claimed').execute();
+        await tx.updateTable('chat_events').set({ due_at: 0 }).where('state', '<>', 'done').execute();
         await tx.updateTable('runs').set({ due_at: 0 }).where('state', '=', 'running').execute();
       });
     },
