@@ -17,9 +17,7 @@ export class ApiError extends Error {
 }
 
 type Standing =
-  | { state: 'unknown'; error?: ApiError }
-  | { state: 'out'; notice?: string }
-  | { state: 'in'; session: Session };
+  { state: 'unknown'; error?: ApiError } | { state: 'out'; notice?: string } | { state: 'in'; session: Session };
 
 export const standing = signal<Standing>({ state: 'unknown' });
 

@@ -7,7 +7,9 @@ export async function signIn(token: string): Promise<void> {
     throw error.status === 401 ? new Error('That token was not accepted. Check it and try again.') : error;
   });
   const session = await send<Session>('GET', sessionPath).catch((error: ApiError) => {
-    throw error.status === 401 ? new Error('The browser did not keep the cookie. Allow cookies, and use HTTPS.') : error;
+    throw error.status === 401
+      ? new Error('The browser did not keep the cookie. Allow cookies, and use HTTPS.')
+      : error;
   });
   standing.set({ state: 'in', session });
 }

@@ -1,0 +1,42 @@
+import type { VNode } from 'preact';
+import { Empty, Link } from './components/index.ts';
+import { IncidentsPage } from './pages/incidents/page.tsx';
+
+const found = Object.assign({}, ...Object.values(import.meta.glob('./pages/*/page.tsx', { eager: true })));
+const { IncidentPage, SweepsPage, MemoryPage, RulesPage, RunsPage, RunPage } = found;
+
+interface Route {
+  title: string;
+  page: VNode;
+}
+
+function NotFound(): VNode {
+  return (
+    <div class="stack">
+      <h1>Not found</h1>
+      <Empty title="There is no page at this address">
+        <Link href="/">Go to the incidents</Link>
+      </Empty>
+    </div>
+  );
+}
+
+export function routeOf(path: string): Route {
+  const [, section = '', id] = /^\/(\w*)(?:\/([\w.:-]+))?\/?$/.exec(path) ?? [undefined, 'unknown'];
+  if (section === 'incidents' && id) return { title: `Incident ${id}`, page: <IncidentPage id={id} /> };
+  if (section === 'runs' && id) return { title: `Run ${id}`, page: <RunPage id={id} /> };
+  switch (id ? 'unknown' : section) {
+    case '':
+      return { title: 'Incidents', page: <IncidentsPage /> };
+    case 'sweeps':
+      return { title: 'Sweeps', page: <SweepsPage /> };
+    case 'memory':
+      return { title: 'Memory', page: <MemoryPage /> };
+    case 'rules':
+      return { title: 'Rules', page: <RulesPage /> };
+    case 'runs':
+      return { title: 'Runs', page: <RunsPage /> };
+    default:
+      return { title: 'Not found', page: <NotFound /> };
+  }
+}
