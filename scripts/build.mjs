@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { demoFiles } from './demo-files.mjs';
 
 // These libraries are large and most runs need none, so each is a file that is read when it is first imported.
 // Lookout's own code stays in one bundle, so a process has one of each of its classes.
@@ -60,7 +61,7 @@ const [full, lean] = await Promise.all([
   build(options),
   build({
     ...options,
-    external: [...options.external, './serve.ts', './doctor.ts', './mcp.ts', './memory-actions.ts'],
+    external: [...options.external, './serve.ts', './demo-serve.ts', './doctor.ts', './mcp.ts', './memory-actions.ts'],
     plugins: [librariesApart(true)],
     minifyIdentifiers: true,
   }),
@@ -82,6 +83,7 @@ const apart = await Promise.all(
 function licences() {
   const inputs = [full, ...apart].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  for (const inPage of ['preact', 'uplot']) packages.add(`node_modules/${inPage}`);
   const notices = [...packages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
@@ -106,9 +108,7 @@ const files = new Map([
   ['package.json', '{ "type": "commonjs" }\n'],
 ]);
 files.set('THIRD-PARTY-LICENSES.txt', licences());
-for (const name of ['alert.json', 'recording.json.gz']) {
-  files.set(`demo-${name}`, readFileSync(`scenarios/liveness-path-changed/${name}`));
-}
+for (const [name, source] of demoFiles) files.set(name, readFileSync(source));
 
 // Each file is swapped in whole, the entry last, so a program that starts during a build never reads half of one.
 mkdirSync('dist', { recursive: true });
@@ -118,7 +118,7 @@ for (const [name, contents] of [...files].sort(([a], [b]) => (a === 'cli.js') - 
   renameSync(draft, `dist/${name}`);
 }
 for (const name of readdirSync('dist'))
-  if (!files.has(name) && !name.startsWith('.')) rmSync(`dist/${name}`, { force: true });
+  if (!files.has(name) && name !== 'web' && !name.startsWith('.')) rmSync(`dist/${name}`, { force: true });
 
 // V8 compiles a function when it is first called, so the cache is taken after a run of the demo.
 const saveCache = `

@@ -4,6 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildWeb } from './build-web.mjs';
+import { demoFiles } from './demo-files.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -27,9 +29,9 @@ function install() {
 
 function stale() {
   const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file}`);
-  const demo = ['alert.json', 'recording.json.gz'].map((file) => `scenarios/liveness-path-changed/${file}`);
+  const scripts = ['build.mjs', 'demo-files.mjs', 'launcher.cjs'].map((file) => `scripts/${file}`);
   const built = modified('dist/cli.js');
-  return [...sources, ...demo, 'package.json', 'package-lock.json', 'scripts/build.mjs', 'scripts/launcher.cjs'].some(
+  return [...sources, ...demoFiles.values(), ...scripts, 'package.json', 'package-lock.json'].some(
     (file) => modified(file) > built,
   );
 }
@@ -58,3 +60,4 @@ if (installing) unlinkTemporaryClone();
 const outdated = !installing && modified('package-lock.json') > modified('node_modules/.package-lock.json') + 2000;
 if (!existsSync('node_modules/esbuild') || outdated) install();
 if (process.argv.includes('--force') || stale()) await import('./build.mjs');
+await buildWeb();

@@ -8,7 +8,7 @@ import { commandName } from './invocation.ts';
 import { printReport } from './output.ts';
 
 /** The build puts these files beside the bundle. */
-function shipped(name: string): string {
+export function shipped(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }
 

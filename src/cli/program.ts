@@ -102,9 +102,14 @@ function createProgram(): Command {
     .argument('[dir]', 'a scenario, or a folder of them', './scenarios')
     .action(async (directory, flags) => exit(await (await import('./eval.ts')).runEval(directory, flags)));
 
-  command('demo', 'investigate a real alert over a recording of a broken cluster', [formatFlag()]).action(
-    async (flags) => exit(await (await import('./demo.ts')).runDemo(flags)),
-  );
+  command('demo', 'investigate a real alert over a recording of a broken cluster', [
+    formatFlag(),
+    new Option('--serve', 'show several recorded incidents in the web page, on this machine'),
+  ]).action(async (flags) => {
+    if (!flags.serve) return exit(await (await import('./demo.ts')).runDemo(flags));
+    await (await import('./demo-serve.ts')).serveDemo();
+    exit(exitCodes.ran);
+  });
 
   command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", sourceFlags()).action(
     async (flags) => {

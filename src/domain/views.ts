@@ -1,6 +1,6 @@
 import type { Alert } from './alerts.ts';
 import type { Incident } from './incidents.ts';
-import type { Finding, ReportStatus, Severity } from './report.ts';
+import type { Finding, Gap, ReportStatus, Severity } from './report.ts';
 import type { Series } from './signals.ts';
 
 // What the server gives its own web page under /ui/api. They change together, so none of this is public.
@@ -34,6 +34,22 @@ export interface IncidentRows {
   total: number;
 }
 
+export interface IncidentFilter {
+  /** Words that must all occur, each taken literally and in any letter case. */
+  q?: string | undefined;
+  state?: Incident['state'] | undefined;
+  severity?: Severity | undefined;
+  cluster?: string | undefined;
+  status?: ReportStatus | undefined;
+}
+
+export interface IncidentSearch {
+  /** Newest first, without those that were merged. `cursor` is the id of the last incident already seen. */
+  search(page: IncidentFilter & { limit: number; cursor?: string | undefined }): Promise<IncidentRows>;
+  /** Differs once an incident or a run has changed, on any replica. */
+  pulse(): Promise<string>;
+}
+
 export interface Moment {
   at: string;
   type: 'change' | 'alert-fired' | 'alert-resolved' | 'report' | 'recovered';
@@ -52,6 +68,12 @@ export interface IncidentView {
 /** The metric behind an incident's alert, or why there is none. */
 export type Plot =
   { alert: Alert['labels'][string]; expr: string; threshold: number | null; series: Series[] } | { reason: string };
+
+export interface NoisyRules {
+  items: NoisyRule[];
+  /** Why a rule may have no findings. */
+  gaps?: Gap[];
+}
 
 export interface NoisyRule {
   alertname: string;

@@ -10,6 +10,7 @@ import type { RunReader, Runs } from './run-queue.ts';
 import type { SweepReader, Sweeps } from './sweeps.ts';
 import type { Threads } from './threads.ts';
 import type { VectorLedger, VectorShelf } from './vectors.ts';
+import type { IncidentSearch } from './views.ts';
 
 /** Work that is claimed is hidden from other workers until `until`, and is then offered again. */
 export interface Claim {
@@ -135,6 +136,7 @@ export interface Store {
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   incidents: IncidentReader;
   history: History;
+  views: IncidentSearch;
   chatEvents: ChatEventReader;
   lessons: LessonReader;
   runs: RunReader;

@@ -10,6 +10,8 @@ import { describeRoutes } from './openapi.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
 import { sweepRoutes } from './sweep-routes.ts';
+import { pageRoutes } from './ui-page.ts';
+import { type UiParts, uiRoutes } from './ui-routes.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';
 
 function refusalFor(error: FastifyError): Refusal | undefined {
@@ -23,7 +25,7 @@ function refusalFor(error: FastifyError): Refusal | undefined {
 }
 
 export function createApp(
-  parts: WebhookParts & HealthParts & RunParts & MemoryParts & { mcp: McpParts },
+  parts: WebhookParts & HealthParts & RunParts & MemoryParts & UiParts & { mcp: McpParts },
 ): FastifyInstance {
   const { store, telemetry } = parts;
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
@@ -56,6 +58,8 @@ export function createApp(
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
   app.register(memoryRoutes, parts);
   app.register(mcpRoutes, parts);
+  app.register(uiRoutes, parts);
+  app.register(pageRoutes, parts);
   app.register(healthRoutes, parts);
   return app;
 }

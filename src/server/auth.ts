@@ -5,6 +5,7 @@ import type { Secret } from '../domain/services.ts';
 import type { Caller } from '../incidents/runs/desk.ts';
 import { signatureAgeSeconds } from './limits.ts';
 import { Refusal } from './refusal.ts';
+import { sessionIn } from './session.ts';
 
 export interface Access {
   /** Either of these two opens the webhooks. */
@@ -13,6 +14,7 @@ export interface Access {
   /** When set, a signature must cover the time in this header too. */
   webhookTimestampHeader?: string | undefined;
   apiToken?: Secret | undefined;
+  publicUrl?: string | undefined;
   users: readonly { name: string; token: Secret; can: readonly string[] }[];
 }
 
@@ -61,24 +63,51 @@ export function checkSender(headers: IncomingHttpHeaders, access: Access): BodyC
   };
 }
 
-export type Right = 'read' | 'ask' | 'curate' | 'approve';
+export const rights = ['read', 'ask', 'curate', 'approve'] as const;
+export type Right = (typeof rights)[number];
+
+export type Credentials = Pick<FastifyRequest, 'headers' | 'method' | 'url'>;
+
+/** An Authorization header, if there is one, is all that counts. */
+function proofOf({ headers, method, url }: Credentials): { proves(token: Secret): boolean; hint: string } {
+  const session = !headers.authorization && /^\/(api\/v1|ui\/api)\//.test(url) && sessionIn(headers);
+  if (!session) {
+    const hint = "Send server.apiToken, or a user's token, as a bearer token.";
+    return { proves: (token) => bears(headers, token), hint };
+  }
+  // SameSite lets a sibling subdomain's form send the cookie, but no other origin can add a header.
+  if (method !== 'GET' && headers['x-lookout'] !== '1') {
+    throw new Refusal(403, "A request with the page's cookie needs the header X-Lookout: 1.");
+  }
+  return { proves: session, hint: 'The session has ended. Sign in again.' };
+}
 
 /** Throws a refusal unless the token has the right. `apiToken` never approves or curates, even if a user shares it. */
-export function callerWith(right: Right, headers: IncomingHttpHeaders, { apiToken, users }: Access): Caller {
+export function callerWith(right: Right, credentials: Credentials, { apiToken, users }: Access): Caller {
   if (!apiToken && users.length === 0) throw new Refusal(401, 'The API is closed. Set server.apiToken to open it.');
-  const shared = apiToken !== undefined && bears(headers, apiToken);
-  const named = users.filter(({ token }) => bears(headers, token));
+  const { proves, hint } = proofOf(credentials);
+  const shared = apiToken !== undefined && proves(apiToken);
+  const named = users.filter(({ token }) => proves(token));
   if (shared && (right === 'approve' || right === 'curate')) {
     throw new Refusal(403, `server.apiToken cannot ${right}. Use a named user.`);
   }
   if (shared) return { name: null, can: ['read', 'ask'] };
-  if (named.length === 0) throw new Refusal(401, "Send server.apiToken, or a user's token, as a bearer token.");
+  if (named.length === 0) throw new Refusal(401, hint);
   const user = named.find(({ can }) => can.includes(right));
   if (!user) throw new Refusal(403, `This user does not have "${right}".`);
   return { name: user.name, can: user.can };
 }
 
+export function holds(right: Right, credentials: Credentials, access: Access): boolean {
+  try {
+    callerWith(right, credentials, access);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** An `onRequest` hook. */
 export function readersOnly(access: Access): (request: FastifyRequest) => Promise<void> {
-  return async ({ headers }) => void callerWith('read', headers, access);
+  return async (request) => void callerWith('read', request, access);
 }

@@ -29,7 +29,7 @@ const statuses: Record<Declined['declined'], number> = {
   unavailable: 503,
 };
 
-async function granted<T extends object>(work: Promise<T | Declined>): Promise<T> {
+export async function granted<T extends object>(work: Promise<T | Declined>): Promise<T> {
   const result = await work;
   if ('declined' in result) throw new Refusal(statuses[result.declined], result.reason);
   return result;
@@ -44,7 +44,7 @@ async function readBody(_request: FastifyRequest, body: Buffer): Promise<unknown
 }
 
 /** The deadline holds for each call to the database, since an import makes many. */
-function deskOf({ store, redact, telemetry }: MemoryParts): MemoryDesk {
+export function deskOf({ store, redact, telemetry }: MemoryParts): MemoryDesk {
   return createMemoryDesk({
     store: {
       transact: (work) => fromStore(store.transact(work), telemetry),
@@ -64,8 +64,8 @@ export async function memoryRoutes(app: FastifyInstance, parts: MemoryParts): Pr
   const reading = { onRequest: readersOnly(parts.access) };
   const changing = { onRequest: async (request: FastifyRequest) => void curator(request) };
 
-  function curator({ headers }: Pick<FastifyRequest, 'headers'>): string {
-    return callerWith('curate', headers, parts.access).name ?? '';
+  function curator(request: FastifyRequest): string {
+    return callerWith('curate', request, parts.access).name ?? '';
   }
 
   asApi(app);

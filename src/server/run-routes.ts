@@ -41,7 +41,7 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
 
   /** Refuses before the body is read. */
   function needs(right: Right): (request: FastifyRequest) => Promise<void> {
-    return async ({ headers }) => void callerWith(right, headers, access);
+    return async (request) => void callerWith(right, request, access);
   }
 
   async function granted(work: Promise<Run | Declined>): Promise<Run> {
@@ -53,8 +53,8 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
   app.post<{ Body: z.output<typeof questionBody> }>(
     '/api/v1/ask',
     { schema: runSchemas.ask, onRequest: needs('ask') },
-    async ({ body, headers }, reply) => {
-      const run = await granted(runs.ask(body, callerWith('ask', headers, access)));
+    async (request, reply) => {
+      const run = await granted(runs.ask(request.body, callerWith('ask', request, access)));
       return reply.code(202).header('location', `/api/v1/runs/${run.id}`).send(run);
     },
   );
@@ -72,6 +72,6 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
   app.post<ById & { Body: z.output<typeof decisionBody> }>(
     '/api/v1/runs/:id/approval',
     { schema: runSchemas.decide, onRequest: needs('approve') },
-    ({ params, body, headers }) => granted(runs.decide(params.id, body, callerWith('approve', headers, access))),
+    (request) => granted(runs.decide(request.params.id, request.body, callerWith('approve', request, access))),
   );
 }

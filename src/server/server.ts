@@ -2,20 +2,21 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
-import { createPipeline, type PipelineOptions } from '../incidents/pipeline.ts';
+import { createPipeline, type Pipeline, type PipelineOptions } from '../incidents/pipeline.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 import { createApp } from './app.ts';
 import type { Access } from './auth.ts';
 import type { Phase } from './health-routes.ts';
 import { mcpPartsOf } from './mcp-routes.ts';
 import { createTelemetry, type Telemetry } from './telemetry.ts';
+import type { UiParts } from './ui-routes.ts';
 
 interface Address {
   host: string;
   port: number;
 }
 
-interface ServerOptions extends Omit<PipelineOptions, 'observe'> {
+interface ServerOptions extends Omit<PipelineOptions, 'observe'>, Pick<UiParts, 'links' | 'pageFolder'> {
   listen: Address;
   access: Access;
   log: Logger;
@@ -26,6 +27,8 @@ interface ServerOptions extends Omit<PipelineOptions, 'observe'> {
 export interface Server {
   /** Where it really listens, which matters with port 0. */
   url: string;
+  /** As the webhooks do. */
+  receive: Pipeline['receive'];
   /** Ends requests and work in progress. What takes too long is left for the next start. */
   stop(): Promise<void>;
 }
@@ -66,6 +69,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     access,
     redact: options.redact,
     mcp,
+    clusters: options.clusters,
+    hasModel: options.model !== undefined,
+    links: options.links,
+    pageFolder: options.pageFolder,
     store,
     pipeline,
     runs: pipeline.runs,
@@ -91,5 +98,5 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     throw error;
   });
   phase = 'running';
-  return { url, stop };
+  return { url, receive: pipeline.receive, stop };
 }

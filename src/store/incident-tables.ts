@@ -1,6 +1,6 @@
 import type { Alert } from '../domain/alerts.ts';
 import type { IncidentState } from '../domain/incidents.ts';
-import type { Severity } from '../domain/report.ts';
+import type { ReportStatus, Severity } from '../domain/report.ts';
 
 export interface IncidentRow {
   id: string;
@@ -49,6 +49,17 @@ interface ReportRow {
   body: string;
 }
 
+/** Of the latest report. */
+interface GistRow {
+  incident_id: string;
+  revision: number;
+  status: ReportStatus;
+  headline: string;
+  cause: string | null;
+  /** In lower case. */
+  words: string;
+}
+
 interface LessonRow {
   incident_id: string;
   /** Null when there is nothing to learn. For a claimed row, when it is offered again. */
@@ -68,6 +79,7 @@ export interface IncidentTables {
   incidents: IncidentRow;
   alerts: AlertRow;
   reports: ReportRow;
+  gists: GistRow;
 }
 
 /** Part of schema version 1. */
@@ -119,6 +131,14 @@ export const incidentTables = [
       created_at bigint not null,
       body text not null,
       primary key (incident_id, revision)
+    )`,
+  `create table gists (
+      incident_id text not null primary key references incidents (id) on delete cascade,
+      revision integer not null,
+      status text not null,
+      headline text not null,
+      cause text,
+      words text not null
     )`,
   `create table lessons (
       incident_id text not null primary key references incidents (id) on delete cascade,

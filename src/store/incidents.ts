@@ -4,6 +4,7 @@ import type { Report } from '../domain/report.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
 import { alertsIn, alertsOf, alertsOfEach, moveAlerts } from './incidents-alerts.ts';
+import { putGist } from './incidents-search.ts';
 import type { Database } from './schema.ts';
 
 function iso(time: number): string {
@@ -182,6 +183,7 @@ export function incidentsIn(db: Database): Incidents {
         .values({ incident_id: id, revision: report.revision, created_at: now, body })
         .onConflict((conflict) => conflict.columns(['incident_id', 'revision']).doUpdateSet({ body }))
         .execute();
+      await putGist(db, id, report);
     },
   };
 }

@@ -6,6 +6,7 @@ import { groupCommits } from './group-commit.ts';
 import { historyIn } from './history.ts';
 import { inboxIn } from './inbox.ts';
 import { incidentsIn } from './incidents.ts';
+import { searchIn } from './incidents-search.ts';
 import { countWork, endLeases } from './jobs-table.ts';
 import { journalIn } from './journal.ts';
 import { lessonsIn } from './lessons.ts';
@@ -68,6 +69,7 @@ export function storeOver(backend: Backend): Opened {
       ),
     incidents: incidentsIn(db),
     history: historyIn(db),
+    views: searchIn(db),
     chatEvents: chatEventsIn(db),
     lessons: lessonsIn(db),
     runs: runsIn(db),

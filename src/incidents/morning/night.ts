@@ -39,7 +39,10 @@ function fixIn(findings: readonly Finding[], rule: string): string | undefined {
 }
 
 /** Having no Prometheus is no gap; having one that fails is. */
-async function review(names: readonly string[], options: GateOptions): Promise<{ findings: Finding[]; gaps: Gap[] }> {
+export async function reviewNamed(
+  names: readonly string[],
+  options: GateOptions,
+): Promise<{ findings: Finding[]; gaps: Gap[] }> {
   const signal = AbortSignal.any([AbortSignal.timeout(reviewMs), ...(options.signal ? [options.signal] : [])]);
   const gate = new Gate({ ...options, signal });
   const failure = (reason: string): { findings: Finding[]; gaps: Gap[] } => ({
@@ -73,7 +76,7 @@ export async function noisiest(
     .sort((a, b) => b.times - a.times || compareText(a.name, b.name))
     .slice(0, mostRules);
   if (rules.length === 0) return { noisy: [], gaps: [] };
-  const { findings, gaps } = await review(
+  const { findings, gaps } = await reviewNamed(
     rules.map(({ name }) => name),
     options,
   );

@@ -1,0 +1,58 @@
+import { groupBy, uniqueBy } from '../../diagnose/collections.ts';
+import type { Incident } from '../../domain/incidents.ts';
+import type { Change, Report } from '../../domain/report.ts';
+import { count } from '../../domain/text.ts';
+import type { Moment } from '../../domain/views.ts';
+
+interface Revision {
+  at: number;
+  report: Report;
+}
+
+/** The change's own summary is worded from the failure's side, and leaves out what changed. */
+function changeText({ object, via, revision, author, fields }: Change): string {
+  const [field] = fields;
+  const how = `${via}${revision ? ` ${revision}` : ''}${author ? ` by ${author}` : ''}`;
+  const rest = fields.length > 1 ? ` and ${count(fields.length - 1, 'other field')}` : '';
+  return `${object.kind} ${object.name}: ${how}${field ? ` changed ${field.path}${rest}` : ''}`;
+}
+
+function changes({ report }: Incident): Moment[] {
+  const moments = (report?.findings ?? []).flatMap(({ change }, rank): Moment[] =>
+    change ? [{ at: change.at, type: 'change', text: changeText(change), blamed: rank === 0 }] : [],
+  );
+  return uniqueBy(moments, ({ at, text }) => at + text);
+}
+
+/** A rule's alerts are told together: the first that fired, and the last that ended. */
+function firings({ alerts }: Incident): Moment[] {
+  return [...groupBy(alerts, ({ labels }) => labels.alertname ?? 'An alert')].flatMap(([name, group]) => {
+    const many = group.length > 1 ? ` (${count(group.length, 'alert')})` : '';
+    const start = Math.min(...group.map(({ startsAt }) => Date.parse(startsAt)));
+    const end = Math.max(...group.map(({ endsAt }) => Date.parse(endsAt ?? '')));
+    return [
+      ...moment(start, 'alert-fired', `${name} fired${many}`),
+      ...moment(end, 'alert-resolved', `${name} resolved`),
+    ];
+  });
+}
+
+function moment(time: number, type: Moment['type'], text: string): Moment[] {
+  return Number.isFinite(time) ? [{ at: new Date(time).toISOString(), type, text }] : [];
+}
+
+function reported({ at, report: { revision, findings, summary } }: Revision): Moment[] {
+  return moment(
+    at,
+    'report',
+    `${revision > 1 ? `Revision ${revision}` : 'Reported'}: ${findings[0]?.title ?? summary}`,
+  );
+}
+
+/** Oldest first. */
+export function timelineOf(incident: Incident, revisions: readonly Revision[]): Moment[] {
+  const end = moment(Date.parse(incident.resolvedAt ?? ''), 'recovered', incident.recovery ?? 'The incident ended');
+  return [...changes(incident), ...firings(incident), ...revisions.flatMap(reported), ...end].sort(
+    (a, b) => Date.parse(a.at) - Date.parse(b.at),
+  );
+}
