@@ -9,6 +9,7 @@ import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
 import { checkMeaning } from './meaning.ts';
 import { checkRunbooks } from './runbooks.ts';
+import { examineSlack } from './slack.ts';
 import { chooseClusters, type SourceFlags } from './wiring.ts';
 
 export interface DoctorFlags extends SourceFlags {
@@ -47,7 +48,12 @@ const clusters: Examiner = (config, flags) =>
 const examiners: Examiner[] = [
   clusters,
   ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
-  ({ notify }) => notify.map((target, at) => checkConnection(`notify[${at}] ${target.type}`, target)),
+  ({ notify }) =>
+    notify.map((target, at) =>
+      target.type === 'slack'
+        ? examineSlack(`notify[${at}] slack`, target)
+        : checkConnection(`notify[${at}] ${target.type}`, target),
+    ),
   ({ mcp }) =>
     mcp.map(async (server) => ({ checks: await (await import('../sources/mcp/check.ts')).checkMcp(server) })),
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),

@@ -54,7 +54,7 @@ function slackEntry(dir: string) {
       .regex(/^[CGD][A-Z\d]+$/, "must be a channel's id, such as C0123ABCD, not its name.")
       .describe("The channel's id."),
     users: users(text.regex(/^[UW][A-Z\d]+$/, 'must be a member id, such as U0123ABCD, not a name.')),
-    ...{ timeout: serviceKeys(dir).timeout, match, prefix },
+    ...{ caFile: serviceKeys(dir).caFile, timeout: serviceKeys(dir).timeout, match, prefix },
   }).refine((entry) => entry.appToken || entry.users.length === 0, {
     path: ['appToken'],
     message: 'is required with users: Lookout hears them through Socket Mode.',
