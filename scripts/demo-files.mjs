@@ -5,6 +5,7 @@ const served = [
   'memory-leak-in-metrics',
   'oom-limit-lowered',
   'two-unrelated-faults',
+  'webhook-backend-down',
 ];
 
 export const demoFiles = new Map([

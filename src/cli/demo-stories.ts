@@ -40,7 +40,7 @@ async function realAlert(): Promise<Story> {
 function withMetric({ cluster, alerts }: Story): Story {
   const recorded = { type: 'promql', expr: memoryUse, range: { seconds: 600, step: 5 } } as const;
   const signals: SignalSource = (query, ...rest) => {
-    const plotted = query.type === 'promql' && query.range && query.expr.startsWith(memoryUse.slice(0, -1));
+    const plotted = query.type === 'promql' && query.range && query.expr.startsWith('container_memory_rss{');
     return cluster.signals?.(plotted ? recorded : query, ...rest);
   };
   const generatorURL = `/graph?${new URLSearchParams({ 'g0.expr': `${memoryUse} > 80 * 1024 * 1024` })}`;
@@ -78,6 +78,10 @@ export function openStories(now: number): Promise<Story[]> {
     realAlert(),
     story('chain-across-namespaces', 'lab-clinic', {
       ...about('DemoReplicasUnavailable', 'clinic', 'portal'),
+      severity: 'critical',
+    }),
+    story('webhook-backend-down', 'lab-bookings', {
+      ...about('DemoRolloutStuck', 'travel', 'bookings'),
       severity: 'critical',
     }),
   ]);

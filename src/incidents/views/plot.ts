@@ -13,6 +13,8 @@ import type { Plot } from '../../domain/views.ts';
 import { Gate, type GateOptions } from '../../evidence/gate.ts';
 import { specialOf } from '../special-alerts.ts';
 
+type Firing = Pick<Incident, 'alerts' | 'openedAt'>;
+
 const mostSeries = 8;
 const mostPoints = 300;
 const mostRules = 3;
@@ -49,9 +51,9 @@ function measureOf(expr: Expr): { measure: Expr; threshold: number | null } {
 }
 
 /** From half an hour before the first alert to half an hour after the last one ended. */
-function windowOf(alerts: readonly Alert[], now: number) {
+function windowOf({ alerts, openedAt }: Firing, now: number) {
   const end = Math.min(now, Math.max(...alerts.map(({ endsAt }) => Date.parse(endsAt ?? '') || now)) + marginMs);
-  const start = Math.min(end, ...alerts.map(({ startsAt }) => Date.parse(startsAt) || end)) - marginMs;
+  const start = Math.min(end, Date.parse(openedAt), ...alerts.map(({ startsAt }) => Date.parse(startsAt) || end)) - marginMs;
   const seconds = Math.ceil(Math.min(end - start, longestMs) / 1000);
   const offset = Math.floor((now - end) / 1000);
   return { range: { seconds, step: Math.max(15, Math.ceil(seconds / mostPoints)) }, ...(offset > 0 && { offset }) };
@@ -73,7 +75,8 @@ function bounded(all: readonly Series[], alerts: readonly Alert[]): Series[] {
   return all.length > mostSeries ? kept.map((series) => ({ ...series, incomplete })) : kept;
 }
 
-async function plotRule(gate: Gate, name: string, alerts: readonly Alert[]): Promise<Plot> {
+async function plotRule(gate: Gate, name: string, firing: Firing): Promise<Plot> {
+  const { alerts } = firing;
   const world = new World(gate.now);
   const [rule] = await collect(world, gate, () => alerts.slice(0, 1).map((alert) => findRule(alert, world)));
   if (!rule) {
@@ -84,14 +87,14 @@ async function plotRule(gate: Gate, name: string, alerts: readonly Alert[]): Pro
   if (!parsed || selectorsOf(parsed).length === 0) return { reason: `The rule ${name} reads no Prometheus metric.` };
   const { measure, threshold } = measureOf(parsed);
   const expr = narrow(measure, sharedLabels(alerts, rule.labels));
-  const read = await gate.read({ type: 'promql', expr, ...windowOf(alerts, gate.now) });
+  const read = await gate.read({ type: 'promql', expr, ...windowOf(firing, gate.now) });
   if (read.state === 'unknown') return { reason: sentence(read.reason) };
   if (!read.value?.length) return { reason: `Prometheus has no samples for ${name} from the incident's time.` };
   return { alert: name, expr: measure.text, threshold, series: bounded(read.value, alerts) };
 }
 
 /** Of the first of its rules that can be plotted, in the order in which they fired. */
-export async function plotOf(incident: Pick<Incident, 'alerts'>, options: GateOptions): Promise<Plot> {
+export async function plotOf(incident: Firing, options: GateOptions): Promise<Plot> {
   const gate = new Gate(options);
   await loadPromql();
   const alerts = incident.alerts
@@ -99,7 +102,7 @@ export async function plotOf(incident: Pick<Incident, 'alerts'>, options: GateOp
     .sort((a, b) => Date.parse(a.startsAt) - Date.parse(b.startsAt));
   let first: Plot | undefined;
   for (const [name, group] of [...groupBy(alerts, ({ labels }) => labels.alertname ?? '')].slice(0, mostRules)) {
-    const plot = await plotRule(gate, name, group);
+    const plot = await plotRule(gate, name, { alerts: group, openedAt: incident.openedAt });
     if ('series' in plot) return { ...plot, expr: gate.redactor.text(plot.expr) };
     first ??= plot;
   }

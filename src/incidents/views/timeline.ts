@@ -3,6 +3,7 @@ import type { Incident } from '../../domain/incidents.ts';
 import type { Change, Report } from '../../domain/report.ts';
 import { count } from '../../domain/text.ts';
 import type { Moment } from '../../domain/views.ts';
+import { isOneOff } from '../special-alerts.ts';
 
 interface Revision {
   at: number;
@@ -49,10 +50,20 @@ function reported({ at, report: { revision, findings, summary } }: Revision): Mo
   );
 }
 
-/** Oldest first. */
+/** An alert tells only of its latest firing. */
+function opening({ openedAt, episodes }: Incident): Moment[] {
+  if (episodes === 1) return [];
+  return moment(Date.parse(openedAt), 'alert-fired', `The incident opened, and has fired ${episodes} times`);
+}
+
+function ending({ resolvedAt, recovery = 'The incident ended' }: Incident): Moment[] {
+  return moment(Date.parse(resolvedAt ?? ''), 'recovered', recovery);
+}
+
+/** Oldest first. A sweep or a test ends with its report, which says nothing of a recovery. */
 export function timelineOf(incident: Incident, revisions: readonly Revision[]): Moment[] {
-  const end = moment(Date.parse(incident.resolvedAt ?? ''), 'recovered', incident.recovery ?? 'The incident ended');
-  return [...changes(incident), ...firings(incident), ...revisions.flatMap(reported), ...end].sort(
+  const course = incident.alerts.some(isOneOff) ? [] : [opening, firings, ending].flatMap((part) => part(incident));
+  return [...changes(incident), ...revisions.flatMap(reported), ...course].sort(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
 }
