@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { openHttpService } from '../sources/http.ts';
 import { startReceiver } from '../sources/testing/receiver.ts';
-import { createChannels } from './registry.ts';
+import { webhookChannel } from './webhook.ts';
 
 const notification = { event: 'report', incident: { id: 'i1' }, report: { summary: 'Broken.' } };
 
@@ -16,7 +16,7 @@ it.each([
   [503, { outcome: 'retry', reason: 'The receiver answered 503.', afterMs: 3000 }],
 ])('posts the notification once, and judges a %i', async (status, delivery) => {
   const { url, requests } = await startReceiver((response) => response.writeHead(status, { 'retry-after': '3' }).end());
-  const send = createChannels([{ type: 'webhook', http: openHttpService({ url, timeout: 10_000 }) }]).get('webhook-1');
+  const send = webhookChannel(openHttpService({ url, timeout: 10_000 }));
   expect(await send({ id: 'm1', notification }, new AbortController().signal)).toEqual(delivery);
   expect(requests).toMatchObject([
     { method: 'POST', json: notification, headers: { 'content-type': 'application/json', 'idempotency-key': 'm1' } },

@@ -4,8 +4,13 @@ import { deliveryFrom } from './delivery.ts';
 
 /** Posts `{event, incident, report}` as JSON. */
 export function webhookChannel(http: HttpService): Channel {
-  return async ({ id, notification }, signal) =>
+  return async ({ id, notification: { event, incident, report } }, signal) =>
     deliveryFrom(
-      await http.request({ method: 'POST', headers: { 'idempotency-key': id }, json: notification, signal }),
+      await http.request({
+        method: 'POST',
+        headers: { 'idempotency-key': id },
+        json: { event, incident, report },
+        signal,
+      }),
     );
 }

@@ -1,7 +1,11 @@
-import { createChannels } from '../channels/registry.ts';
+import { matrixRoom } from '../channels/matrix/room.ts';
+import { createChannel, nameChannels, type Outlet } from '../channels/registry.ts';
+import type { ThreadStore } from '../channels/threaded.ts';
+import type { ChatRoom } from '../domain/chat.ts';
 import type { HttpService } from '../domain/http.ts';
-import type { ClusterSource } from '../domain/ports.ts';
+import type { ClusterSource, OutsideCall } from '../domain/ports.ts';
 import { unknown } from '../domain/reads.ts';
+import type { Route } from '../domain/threads.ts';
 import type { Channel } from '../domain/work.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Consultant } from '../incidents/consult.ts';
@@ -13,6 +17,7 @@ import { openHttpService } from '../sources/http.ts';
 import { observedService } from '../sources/observed-http.ts';
 import { type SharedCluster, shareCluster } from '../sources/shared/shared-cluster.ts';
 import type { Config } from './config/schema.ts';
+import { openSlack } from './slack.ts';
 
 const LARGEST_ALERT_LIST = 64 * 2 ** 20;
 
@@ -72,24 +77,48 @@ export async function openModelWork(
   return consultant && { consultant, concurrency: config.model.budget.concurrency };
 }
 
+type NotifyEntry = Config['notify'][number];
+
+interface Outbound {
+  channels: Map<string, Channel>;
+  routes: Map<string, Route>;
+  /** The channels that have threads. */
+  rooms: Map<string, { room: ChatRoom; settings: Extract<NotifyEntry, { type: 'matrix' | 'slack' }> }>;
+  close(): void;
+}
+
+function openOutlet(entry: NotifyEntry, onCall: (call: OutsideCall) => void): Outlet {
+  if (entry.type === 'slack') return { room: openSlack(entry, onCall) };
+  const http = observedService(openHttpService(entry), 'notifications', onCall);
+  if (entry.type !== 'matrix') return { type: entry.type, http };
+  return { room: matrixRoom({ http, room: entry.room, timeout: entry.timeout }) };
+}
+
+/** The store is not used before the first message. */
 export function openChannels(
-  { notify }: Config,
+  { notify, links, repositories, server: { publicUrl } }: Config,
+  store: ThreadStore,
   onCall: Telemetry['called'],
   traces: Traces | undefined,
-): { channels: Map<string, Channel>; close(): void } {
-  const receivers = notify.map((entry, index) => ({
-    type: entry.type,
-    http: observedService(openHttpService(entry), 'notifications', (call) =>
-      onCall(call, { channel: names[index] ?? '' }),
-    ),
-  }));
-  const channels = createChannels(receivers);
-  const names: string[] = [...channels.keys()];
-  if (traces) for (const [name, channel] of channels) channels.set(name, traces.deliveries(name, channel));
-  return {
-    channels,
+): Outbound {
+  const opened: { close(): void }[] = [];
+  const outbound: Outbound = {
+    channels: new Map(),
+    routes: new Map(),
+    rooms: new Map(),
     close() {
-      for (const { http } of receivers) http.close();
+      for (const each of opened) each.close();
     },
   };
+  for (const [name, entry] of nameChannels(notify)) {
+    const outlet = openOutlet(entry, (call) => onCall(call, { channel: name }));
+    opened.push('room' in outlet ? outlet.room : outlet.http);
+    const prefix = 'prefix' in entry ? entry.prefix : undefined;
+    const interactive = 'users' in entry && entry.users.length > 0;
+    const channel = createChannel(outlet, store, { links, repositories, publicUrl, prefix, interactive });
+    outbound.channels.set(name, traces?.deliveries(name, channel) ?? channel);
+    outbound.routes.set(name, { match: entry.match, chat: entry.type !== 'webhook' });
+    if ('room' in outlet && 'users' in entry) outbound.rooms.set(name, { room: outlet.room, settings: entry });
+  }
+  return outbound;
 }

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { LookoutError } from '../domain/errors.ts';
+import type { Store } from '../domain/work.ts';
 import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
 import { keepJournal, withJournal } from '../incidents/journal.ts';
@@ -40,7 +41,8 @@ function stopSignal(): Promise<NodeJS.Signals> {
 
 async function run(config: Config, flags: SourceFlags, access: Access, outputs: Outputs): Promise<void> {
   const { log, traces } = outputs;
-  const outbound = openChannels(config, (call, party) => telemetry.called(call, party), traces);
+  const threads: Pick<Store, 'transact'> = { transact: (work) => store.transact(work) };
+  const outbound = openChannels(config, threads, (call, party) => telemetry.called(call, party), traces);
   const channels = [...outbound.channels.keys()];
   const sources = await openClusters(config, flags);
   const store = await openStore(config.storage.url);
@@ -68,6 +70,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       clusters,
       alertmanagers: senders.alertmanagers,
       channels: outbound.channels,
+      routes: outbound.routes,
       rooms: outbound.rooms,
       investigate: traces?.investigations(investigate) ?? investigate,
       model,

@@ -1,4 +1,4 @@
-import type { Severity } from './report.ts';
+import type { ModelPart, Severity } from './report.ts';
 
 /** Which incidents a channel hears of. Each condition that is given must hold. */
 export interface Match {
@@ -56,4 +56,9 @@ export interface Threads {
   /** By the service's id. A thread's first message is among them. */
   message(channel: string, id: string): Promise<ThreadMessage | undefined>;
   putMessage(channel: string, id: string, message: ThreadMessage): Promise<void>;
+}
+
+/** `RUN:CALL`, which names the one call that a run waits for. A run's id holds no colon. */
+export function approvalSubject(model: ModelPart | undefined): string | undefined {
+  return model?.waitingFor && `${model.run}:${model.waitingFor.call}`;
 }

@@ -71,6 +71,8 @@ export interface Notification {
   /** As it was at the time of the event. */
   incident: Omit<Incident, 'report'>;
   report: Report | null;
+  /** The incident's, by which it was routed. */
+  severity?: Severity | undefined;
   /** Of a reply. The channel adds its prefix. */
   card?: Card | undefined;
   /** Of a reply: the first message of the thread in which the person wrote. Default: the incident's. */

@@ -6,7 +6,7 @@ import { presumedOver, timesFired } from './alert-history.ts';
 import { wantsModel } from './consult.ts';
 import { carryFlapping, flapsAfter, noteFlapping } from './flapping.ts';
 import { relapseOf } from './learning/relapse.ts';
-import { announceEnd, type Occasion, sampleOf, tell } from './notify.ts';
+import { announceEnd, type Occasion, sampleOf, tell, tellMerged, tellNewcomers } from './notify.ts';
 import { severityOf } from './policy.ts';
 import { type ModelPolicy, raiseRun, scheduleRun } from './runs/schedule.ts';
 import { storeRevision, withdrawRun } from './runs/withdraw.ts';
@@ -47,7 +47,8 @@ function rootCauseOf({ findings: [first], gaps }: Report): string | null {
   return first && isFault(first) && !guessed ? first.fingerprint : null;
 }
 
-async function merge(tx: Transaction, head: IncidentHead, survivor: IncidentHead, now: number): Promise<void> {
+async function merge(tx: Transaction, head: IncidentHead, survivor: IncidentHead, occasion: Occasion): Promise<void> {
+  const { now } = occasion;
   const unseenAlerts = await tx.queue.has(head.id);
   await tx.queue.drop(head.id);
   await withdrawRun(tx, head.id, 'The incident was merged into another.', now);
@@ -57,6 +58,8 @@ async function merge(tx: Transaction, head: IncidentHead, survivor: IncidentHead
   if (survivor.told === 'resolved') survivor.dueAt = null;
   if (unseenAlerts || survivor.told === 'resolved') await tx.queue.enqueue(survivor.id, survivor.severity, now);
   await tx.incidents.save(survivor, now);
+  await tellMerged(tx, head, occasion);
+  await tellNewcomers(tx, survivor, occasion);
 }
 
 async function concludeOneOff(tx: Transaction, head: IncidentHead, report: Report, occasion: Occasion): Promise<void> {
@@ -181,7 +184,7 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
 
   head.cause = rootCauseOf(report);
   const survivor = head.cause === null ? undefined : await tx.incidents.withCause(head.cause, head.id);
-  if (survivor) return merge(tx, head, survivor, now);
+  if (survivor) return merge(tx, head, survivor, occasion);
 
   const { worthTelling, sample } = await revise(tx, head, conclusion, occasion);
   if (head.episodes > 1 && head.resolvedAt === null && head.cause !== null) await tx.lessons.relapsed(head.id, now);
@@ -190,6 +193,7 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
   head.retries = degraded ? head.retries + 1 : 0;
   if (head.resolvedAt !== null) head.dueAt = null;
   if (worthTelling) await tell(tx, 'report', head, { ...occasion, sample });
+  else await tellNewcomers(tx, head, occasion);
   if (head.resolvedAt !== null) await announceEnd(tx, head, occasion);
   if (!worthTelling || head.resolvedAt !== null) await tx.incidents.save(head, now);
 }

@@ -1,11 +1,11 @@
 import type { AlertPolicy, Incident, IncidentHead } from '../domain/incidents.ts';
 import type { Notification, Transaction } from '../domain/work.ts';
 import { flapsAfter } from './flapping.ts';
+import { type Routing, severityFor, widenAudience } from './routing.ts';
 import { withdrawAtEnd } from './runs/withdraw.ts';
 
 /** The functions that take this and an incident's head change the head, and leave it to their caller to save it. */
-export interface Occasion {
-  channels: readonly string[];
+export interface Occasion extends Routing {
   policy: AlertPolicy;
   now: number;
   /** The alerts end for want of any word, which shows no recovery. */
@@ -21,20 +21,52 @@ export function sampleOf(tx: Transaction, { id }: IncidentHead): Promise<Inciden
   return tx.incidents.get(id, alertsPerMessage);
 }
 
+function notificationOf(event: Notification['event'], head: IncidentHead, sample: Incident): Notification {
+  const { report, ...incident } = sample;
+  return { event, incident, report, severity: severityFor(head, sample) };
+}
+
 /** `sample` spares a second read, if only the report and the count of investigations have changed since. */
 export async function tell(
   tx: Transaction,
-  event: Notification['event'],
+  event: 'report' | 'resolved',
   head: IncidentHead,
-  { channels, now, sample }: Occasion & { sample?: Incident | undefined },
+  { channels, routes, now, sample }: Occasion & { sample?: Incident | undefined },
 ): Promise<void> {
   head.told = event === 'resolved' ? 'resolved' : 'open';
   await tx.incidents.save(head, now);
   const stored = channels.length > 0 && (sample ?? (await sampleOf(tx, head)));
   if (!stored) return;
-  const { report, ...incident } = stored;
+  const audience = (await tx.threads.audience(head.id)).filter((channel) => channels.includes(channel));
+  // A channel that never heard of the incident is not told of its end.
+  if (event === 'report')
+    audience.push(...(await widenAudience(tx, { head, sample: stored, audience }, { channels, routes })));
   const since = sample && { investigations: head.investigations, updatedAt: new Date(now).toISOString() };
-  await tx.outbox.add(channels, { event, incident: { ...incident, ...since }, report }, now);
+  await tx.outbox.add(audience, notificationOf(event, head, { ...stored, ...since }), now);
+}
+
+/** For a change that is no news to those who know of the incident, but brings it within another channel's match. */
+export async function tellNewcomers(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
+  const selective = [...(occasion.routes?.values() ?? [])].some(({ match }) => match);
+  const sample = selective && head.told === 'open' && head.resolvedAt === null && (await sampleOf(tx, head));
+  if (!sample) return;
+  const joining = await widenAudience(tx, { head, sample, audience: await tx.threads.audience(head.id) }, occasion);
+  await tx.outbox.add(joining, notificationOf('report', head, sample), occasion.now);
+}
+
+/** Tells the people who know of an incident that it goes on as another. `head` is as it was before the merge. */
+export async function tellMerged(tx: Transaction, head: IncidentHead, { routes, now }: Occasion): Promise<void> {
+  if (head.told !== 'open') return;
+  const chats = (await tx.threads.audience(head.id)).filter((channel) => routes?.get(channel)?.chat);
+  const sample = chats.length > 0 && (await sampleOf(tx, head));
+  if (sample) await tx.outbox.add(chats, notificationOf('merged', head, sample), now);
+}
+
+/** Has the threads that told of the incident's end add what ended it. */
+export async function tellRecovery(tx: Transaction, head: IncidentHead, now: number): Promise<void> {
+  const rooms = head.told === 'resolved' ? await tx.threads.rooms(head.id) : [];
+  const sample = rooms.length > 0 && (await sampleOf(tx, head));
+  if (sample && sample.recovery) await tx.outbox.add(rooms, notificationOf('explained', head, sample), now);
 }
 
 /** Also ends the incidents that people had heard of before they were merged into this one. */

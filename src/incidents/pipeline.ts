@@ -12,6 +12,7 @@ import { createInvestigator, type InvestigatorOptions } from './investigator.ts'
 import { createScheduler } from './morning/schedule.ts';
 import { createPace } from './pace.ts';
 import { defaultPolicy, isWanted } from './policy.ts';
+import type { Routing } from './routing.ts';
 import { createRunDesk, type RunDesk } from './runs/desk.ts';
 import { observingRuns } from './runs/observed.ts';
 import type { PerformOptions } from './runs/perform.ts';
@@ -46,6 +47,7 @@ export interface PipelineOptions
   channels: ReadonlyMap<string, Channel>;
   /** The channels in which people can answer. */
   rooms?: Rooms;
+  routes?: Routing['routes'];
   policy?: AlertPolicy;
 }
 
@@ -98,7 +100,7 @@ export function createPipeline(given: PipelineOptions): Pipeline {
   let running = false;
 
   function file(tx: Transaction, alerts: readonly Alert[], now: number): Promise<unknown> {
-    return admitAlerts(tx, alerts, { clusters, channels, policy, now });
+    return admitAlerts(tx, alerts, { clusters, channels, routes: options.routes, policy, now });
   }
 
   async function admit(): Promise<boolean> {

@@ -8,6 +8,7 @@ import { Gate } from '../../evidence/gate.ts';
 import { causeOf } from '../../knowledge/memory/admit.ts';
 import type { Observe } from '../activity.ts';
 import { alertsPerInvestigation, clusterNamed } from '../attempt.ts';
+import { tellRecovery } from '../notify.ts';
 import { subjectNotFound } from '../targets-of-alerts.ts';
 import { seeChanges } from './seen-changes.ts';
 import { type Study, teach } from './teach.ts';
@@ -67,6 +68,7 @@ async function finish(tx: Transaction, lesson: Lesson, study: Study | undefined,
     .map(({ standing: _, ...rest }) => rest);
   await tx.lessons.record(incidentId, taught ? [...others, taught] : others, taught?.standing?.recovery ?? null);
   const head = fresh && taught?.standing ? await tx.incidents.head(incidentId) : undefined;
+  if (head) await tellRecovery(tx, head, now);
   // It reopened before this was known, so its report could not recall it.
   if (head?.resolvedAt === null && !head.mergedInto) await tx.queue.enqueue(incidentId, head.severity, now);
 }
