@@ -51,6 +51,8 @@ export interface ChatEvents extends ChatEventReader {
   shownCall(channel: string, run: string): Promise<string | undefined>;
   /** True the first time for each incident, channel, user and reason. */
   firstRefusal(said: Said, incident: string, why: string): Promise<boolean>;
+  /** Whether a message may be in the room whose id is not stored yet. */
+  posting(channel: string): Promise<boolean>;
   /** Whether a message queued since then has yet to reach the incident's thread. */
   undelivered(channel: string, incident: string, since: number): Promise<boolean>;
 }

@@ -126,6 +126,12 @@ export function chatEventsIn(db: Database): ChatEvents {
       return added.length > 0;
     },
 
+    async posting(channel) {
+      const tried = db.selectFrom('outbox').select('id').where('state', 'in', ['claimed', 'waiting']);
+      const row = await tried.where('channel', '=', channel).where('attempts', '>', 0).limit(1).executeTakeFirst();
+      return row !== undefined;
+    },
+
     async undelivered(channel, incident, since) {
       const row = await db
         .selectFrom('outbox')

@@ -15,7 +15,7 @@ interface ConversationOptions extends Omit<HandleOptions, 'users'> {
   onHandled(): void;
 }
 
-const concurrency = 4;
+const concurrency = 8;
 const listenAgainMs = 5000;
 
 async function listen(

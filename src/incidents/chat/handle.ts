@@ -18,7 +18,7 @@ export interface HandleOptions extends AttemptOptions {
 }
 
 /** A message is in the room before its id is stored, and after a crash well before. So an unknown one gets time. */
-const placeAttempts = 15;
+const placeAttempts = 60;
 const placeRetryMs = 2000;
 
 /** By the rights that hold now, which a restart may have changed. */
@@ -49,7 +49,8 @@ async function settle(
   if (!(await tx.chatEvents.hold(said, now + placeRetryMs))) throw new LeaseLost();
   const place = await placeOf(tx, said.channel, said.message);
   if (!place) {
-    if (said.attempt >= placeAttempts) await tx.chatEvents.finish(said);
+    const mayAppear = said.attempt < placeAttempts && (await tx.chatEvents.posting(said.channel));
+    if (!mayAppear) await tx.chatEvents.finish(said);
     return [];
   }
   const activities: Activity[] = [];

@@ -4,7 +4,6 @@ import type { Transaction } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../question.ts';
 import { intentOf } from './intent.ts';
-import { placeOf } from './thread.ts';
 
 export interface ChatUser {
   id: string;
@@ -51,11 +50,12 @@ function isTooFast(intent: Intent): boolean {
   return intent.type === 'refused' && intent.why === 'rate';
 }
 
-/** Stores the wishes that are new. Past the rate, the first becomes a refusal and the rest are dropped. */
+/** Stores the new wishes in Lookout's threads. Past the rate, the first becomes a refusal and the rest are dropped. */
 export async function keep(tx: Transaction, channel: string, wishes: readonly Wish[], now: number): Promise<void> {
   for (const wish of wishes) {
     const stranger = wish.intent.type === 'refused' && wish.intent.why === 'stranger';
-    if (stranger && !(await placeOf(tx, channel, wish.message))) continue;
+    const ours = await tx.threads.message(channel, wish.message);
+    if (!ours && (stranger || !(await tx.chatEvents.posting(channel)))) continue;
     const recent = await tx.chatEvents.recent(channel, wish.user, now - minuteMs);
     const over = recent.length >= mostPerMinute;
     if (over && (stranger || recent.some(isTooFast))) continue;
