@@ -1,7 +1,9 @@
+import { checkMatrix } from '../channels/matrix/check.ts';
 import type { Check, PermissionRow } from '../domain/checks.ts';
 import type { LookoutError } from '../domain/errors.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 import { checkRepository } from '../sources/git/check.ts';
+import { openHttpService } from '../sources/http.ts';
 import { checkStorage } from '../store/check.ts';
 import type { Config } from './config/schema.ts';
 import { examineCluster } from './doctor-cluster.ts';
@@ -30,6 +32,13 @@ function service(name: string, config: ServiceConfig | undefined, probe: Probe):
   return config ? [checkService(name, config, probe)] : [];
 }
 
+async function channel(target: Config['notify'][number], at: number): Promise<Examination | Check> {
+  const name = `notify[${at}] ${target.type}`;
+  if (target.type === 'slack') return examineSlack(name, target);
+  if (target.type !== 'matrix') return checkConnection(name, target);
+  return checkMatrix(name, target.room, () => openHttpService(target));
+}
+
 const clusters: Examiner = (config, flags) =>
   chooseClusters(config, flags).flatMap((choice) => {
     const prefix = choice.name ? `${choice.name}: ` : '';
@@ -48,12 +57,7 @@ const clusters: Examiner = (config, flags) =>
 const examiners: Examiner[] = [
   clusters,
   ({ storage, deadlines }) => [checkStorage(storage.url, deadlines.source)],
-  ({ notify }) =>
-    notify.map((target, at) =>
-      target.type === 'slack'
-        ? examineSlack(`notify[${at}] slack`, target)
-        : checkConnection(`notify[${at}] ${target.type}`, target),
-    ),
+  ({ notify }) => notify.map(channel),
   ({ mcp }) =>
     mcp.map(async (server) => ({ checks: await (await import('../sources/mcp/check.ts')).checkMcp(server) })),
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),

@@ -3,8 +3,6 @@ import type { Posted } from '../../domain/chat.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { HttpAnswer, HttpRequest, HttpService } from '../../domain/http.ts';
 
-type Failure = Exclude<Posted, { outcome: 'sent' }>;
-
 interface Details {
   fix?: string | undefined;
   status?: number | undefined;
@@ -26,11 +24,10 @@ export function refusedWith(error: unknown, ...statuses: number[]): boolean {
   return error instanceof MatrixError && statuses.includes(error.details.status ?? 0);
 }
 
-/** Only a fault of the message itself is final. For any other, the message waits until it is put right. */
-export function failureFrom(error: unknown): Failure {
+export function retryFor(error: unknown): Extract<Posted, { outcome: 'retry' }> {
   const { fix, afterMs }: Details = error instanceof MatrixError ? error.details : {};
   const reason = fix ? `${messageOf(error)} ${fix}` : messageOf(error);
-  return refusedWith(error, 400, 413) ? { outcome: 'rejected', reason } : { outcome: 'retry', reason, afterMs };
+  return { outcome: 'retry', reason, afterMs };
 }
 
 /** A field that reads as missing when it is malformed: any member of a room can send any JSON. */

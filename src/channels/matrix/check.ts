@@ -33,15 +33,18 @@ async function standing(member: Member): Promise<Omit<Check, 'name'>> {
   return { status: 'ok', detail: `${me} is in the room ${room}, which is not encrypted. Nothing was posted.` };
 }
 
-/** Only reads: it neither joins nor posts. Closes `http`, and never rejects. */
-export async function checkMatrix(name: string, { http, room }: { http: HttpService; room: string }): Promise<Check> {
-  const api = matrixApi(http, new AbortController().signal);
+/** Only reads: it neither joins nor posts. It never rejects. */
+export async function checkMatrix(name: string, room: string, open: () => HttpService): Promise<Check> {
+  let http: HttpService | undefined;
   try {
+    http = open();
+    const api = matrixApi(http, new AbortController().signal);
     return { name, ...(await standing({ api, room, me: await whoAmI(api) })) };
   } catch (error) {
-    const fix = error instanceof MatrixError ? error.details.fix : undefined;
-    return { name, status: 'failed', detail: messageOf(error), fix: fix ?? 'Check url, the network and its logs.' };
+    const failed: Check = { name, status: 'failed', detail: messageOf(error) };
+    if (!(error instanceof MatrixError)) return failed;
+    return { ...failed, fix: error.details.fix ?? "Check url, the network and the homeserver's log." };
   } finally {
-    http.close();
+    http?.close();
   }
 }

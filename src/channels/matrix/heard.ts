@@ -52,7 +52,10 @@ async function fromMessage(member: Member, event: RoomEvent): Promise<ChatEvent 
   if (content['m.relates_to']?.rel_type === 'm.replace') return undefined;
   const words = wording(event, member.me);
   const thread = threadOf(event) ?? (await threadRepliedTo(member, event)) ?? (words.mentionsLookout ? id : undefined);
-  return thread ? { id, user, type: 'message', thread, ...words } : undefined;
+  const mentionsOthers = content['m.mentions']?.user_ids.some((each) => each !== member.me);
+  return thread
+    ? { id, user, type: 'message', thread, ...words, ...(mentionsOthers && { mentionsOthers }) }
+    : undefined;
 }
 
 async function fromReaction(member: Member, event: RoomEvent): Promise<ChatEvent | undefined> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChatListener } from '../../domain/chat.ts';
-import { type Api, failureFrom, refusedWith } from './api.ts';
+import { type Api, refusedWith, retryFor } from './api.ts';
 import type { Member } from './events.ts';
 import { chatEvents } from './heard.ts';
 import { enter, whoAmI } from './membership.ts';
@@ -53,10 +53,9 @@ export async function listenTo(settings: Listening, listener: ChatListener, sign
     } catch (error) {
       if (signal.aborted) return;
       member = undefined;
-      const failure = failureFrom(error);
-      listener.deaf(failure.reason);
-      const askedMs = failure.outcome === 'retry' ? (failure.afterMs ?? 0) : 0;
-      await pause(Math.max(Math.min(askedMs, 3_600_000), Math.min(1000 * 2 ** failures++, longestPauseMs)));
+      const { reason, afterMs = 0 } = retryFor(error);
+      listener.deaf(reason);
+      await pause(Math.max(Math.min(afterMs, 3_600_000), Math.min(1000 * 2 ** failures++, longestPauseMs)));
     }
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { ChatRoom, Post, Posted } from '../../domain/chat.ts';
 import type { HttpService } from '../../domain/http.ts';
-import { failureFrom, matrixApi, refusedWith } from './api.ts';
+import { matrixApi, refusedWith, retryFor } from './api.ts';
 import { editContent, postContent } from './content.ts';
 import { history, type Member, ownField, readEvent } from './events.ts';
 import { type Listening, listenTo } from './listen.ts';
@@ -32,38 +32,41 @@ async function alreadySent(member: Member, key: string, triedSince: number): Pro
   return undefined;
 }
 
-async function sendOnce(member: Member, key: string, { triedSince }: Post, json: object): Promise<string> {
+/** Only a fault of the message itself is final. For any other, the message waits until that is put right. */
+async function sendOnce(member: Member, key: string, { triedSince }: Post, json: object): Promise<Posted> {
   const earlier = triedSince === undefined ? undefined : await alreadySent(member, key, triedSince);
-  if (earlier) return earlier;
+  if (earlier) return { outcome: 'sent', id: earlier };
   const path = ['rooms', member.room, 'send', 'm.room.message', key];
   try {
-    return (await member.api(path, z.object({ event_id: z.string() }), { method: 'PUT', json })).event_id;
+    const { event_id } = await member.api(path, z.object({ event_id: z.string() }), { method: 'PUT', json });
+    return { outcome: 'sent', id: event_id };
   } catch (error) {
+    if (refusedWith(error, 400, 413)) return { outcome: 'rejected', reason: retryFor(error).reason };
     throw refusedWith(error, 403) ? mayNotPost(member) : error;
   }
 }
 
-async function edit(member: Member, post: Post & { message: string }): Promise<string> {
+async function edit(member: Member, post: Post & { message: string }): Promise<Posted> {
   const { card, message } = post;
   const asksApproval = card.actions.some(({ action }) => action.type === 'approval');
   const original = asksApproval ? await readEvent(member, message) : undefined;
   const actions = card.actions.filter(({ action }) => allowedOn(original, action));
   const key = transactionId('edit', message, post.key);
-  await sendOnce(member, key, post, editContent({ ...card, actions }, key, message));
-  return message;
+  const posted = await sendOnce(member, key, post, editContent({ ...card, actions }, key, message));
+  return posted.outcome === 'sent' ? { ...posted, id: message } : posted;
 }
 
 /** One unencrypted room, through the client-server API. `http` carries the access token. */
 export function matrixRoom({ http, room, timeout = 10_000, pause }: MatrixSettings): ChatRoom {
   /** The token, the membership and the room's encryption can each change at any time, so none is remembered. */
-  async function attempt(signal: AbortSignal, send: (member: Member) => Promise<string>): Promise<Posted> {
+  async function attempt(signal: AbortSignal, send: (member: Member) => Promise<Posted>): Promise<Posted> {
     try {
       const api = matrixApi(http, signal);
       const member = { api, room, me: await whoAmI(api) };
       await enter(member);
-      return { outcome: 'sent', id: await send(member) };
+      return await send(member);
     } catch (error) {
-      return failureFrom(error);
+      return retryFor(error);
     }
   }
 

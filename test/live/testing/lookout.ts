@@ -28,6 +28,8 @@ export interface RunningServer {
   /** The first delivery that matches, past or future. */
   delivery(matches: (delivery: Delivery) => boolean, seconds?: number): Promise<Delivery>;
   log(): string;
+  /** As `kill -9` does. `stop` still cleans up. */
+  kill(): void;
   stop(): Promise<void>;
 }
 
@@ -110,6 +112,7 @@ export async function startServer(sections: object = {}): Promise<RunningServer>
     ...tokens,
     delivery: (matches, seconds) => whileRunning('the report', () => deliveries.find(matches), seconds),
     log,
+    kill: () => void child.kill('SIGKILL'),
     stop,
   };
 }
