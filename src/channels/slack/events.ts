@@ -55,8 +55,9 @@ function typed(target: string, label: string | undefined): string {
 
 function fromMessage({ channel, user, text, ts, thread_ts }: z.infer<typeof message>, self: string): ChatEvent[] {
   let mentionsLookout = false;
-  const plain = text
-    .replace(/```.*?```|^&gt;[^\n]*\n?/gms, (found) => (found.startsWith('`') ? found : ''))
+  const own = text.replace(/```.*?```|^&gt;[^\n]*\n?/gms, (found) => (found.startsWith('`') ? found : ''));
+  const others = /<(@|!(?!date))/.test(own.replaceAll(`<@${self}`, '')) && { mentionsOthers: true };
+  const plain = own
     .replace(/<([^<>|]*)(?:\|([^<>]*))?>([:,]? ?)/g, (_, target: string, label: string | undefined, after: string) => {
       if (target !== `@${self}`) return typed(target, label) + after;
       mentionsLookout = true;
@@ -67,7 +68,9 @@ function fromMessage({ channel, user, text, ts, thread_ts }: z.infer<typeof mess
     .replaceAll('&amp;', '&')
     .trim();
   if (!mentionsLookout && !(thread_ts && plain)) return [];
-  return [{ type: 'message', id: `${channel}:${ts}`, user, thread: thread_ts ?? ts, text: plain, mentionsLookout }];
+  return [
+    { type: 'message', id: `${channel}:${ts}`, user, thread: thread_ts ?? ts, text: plain, mentionsLookout, ...others },
+  ];
 }
 
 function fromReaction(event: z.infer<typeof reaction>, self: string): ChatEvent[] {

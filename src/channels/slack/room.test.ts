@@ -167,11 +167,11 @@ describe('listening', () => {
   it.each([
     [`<@${botUser}>: is a &lt; b &amp;&amp; &amp;lt;?`, 'is a < b && &lt;?', true],
     ['&gt; quoted\nwhy <http://api.shop.svc|api.shop.svc>, <#C2|ops>?', 'why api.shop.svc, #ops?', false],
-    ['<@U2> see <https://a.example/?a=1&amp;b=2> <!here>', '@U2 see https://a.example/?a=1&b=2 @here', false],
+    ['<@U2> see <https://a.example/?a=1&amp;b=2> <!here>', '@U2 see https://a.example/?a=1&b=2 @here', false, true],
     ['```\n&gt; kept\n```', '```\n> kept\n```', false],
-  ])('reads %j', (text, plain, mentionsLookout) => {
+  ])('reads %j', (text, plain, mentionsLookout, mentionsOthers = undefined) => {
     expect(read(said({ text }))).toEqual([
-      { type: 'message', id: 'C1:2.0', user: 'U1', thread: '1.0', text: plain, mentionsLookout },
+      { type: 'message', id: 'C1:2.0', user: 'U1', thread: '1.0', text: plain, mentionsLookout, mentionsOthers },
     ]);
   });
 
