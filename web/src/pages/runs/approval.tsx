@@ -1,0 +1,57 @@
+import type { VNode } from 'preact';
+import type { RunSummary } from '../../../../src/incidents/runs/desk.ts';
+import { send, useSession } from '../../api.ts';
+import { Card, Failure, Time } from '../../components/index.ts';
+import { useAction } from '../shared/action.ts';
+
+interface ApprovalProps {
+  run: string;
+  waitingFor: NonNullable<RunSummary['waitingFor']>;
+  decided(): void;
+}
+
+/** A character that hides itself or reorders its neighbours would make a person approve what they did not read. */
+function spelledOut(text: string): string {
+  const unseen = /(?![\n\t])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+  return text.replace(unseen, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+/** The arguments are shown as they were written: parsing them could drop a repeated key or round a number. */
+export function Approval({ run, waitingFor, decided }: ApprovalProps): VNode {
+  const { call, tool, expiresAt } = waitingFor;
+  const action = useAction();
+
+  function decide(approve: boolean): void {
+    void action.run(() => send('POST', `/api/v1/runs/${run}/approval`, { call, approve }).then(decided));
+  }
+
+  const expiry = (
+    <span class="muted">
+      Expires <Time at={expiresAt} />
+    </span>
+  );
+  return (
+    <Card title="The model asks to make this call" actions={expiry} class="run-approval">
+      <div class="stack">
+        <pre>
+          <strong>{tool}</strong>
+          {`\n${spelledOut(waitingFor.arguments)}`}
+        </pre>
+        <p class="muted">An approval is for this one call. Without it, the model goes on without the call.</p>
+        {action.error && <Failure error={action.error} />}
+        {useSession().can.includes('approve') ? (
+          <div class="button-row">
+            <button type="button" class="button primary" aria-disabled={action.busy} onClick={() => decide(true)}>
+              Approve this call
+            </button>
+            <button type="button" class="button" aria-disabled={action.busy} onClick={() => decide(false)}>
+              Deny
+            </button>
+          </div>
+        ) : (
+          <p>Only a user who has “approve” can decide.</p>
+        )}
+      </div>
+    </Card>
+  );
+}
