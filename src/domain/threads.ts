@@ -59,6 +59,6 @@ export interface Threads {
 }
 
 /** `RUN:CALL`, which names the one call that a run waits for. A run's id holds no colon. */
-export function approvalSubject(model: ModelPart | undefined): string | undefined {
+export function approvalSubject(model: Pick<ModelPart, 'run' | 'waitingFor'> | undefined): string | undefined {
   return model?.waitingFor && `${model.run}:${model.waitingFor.call}`;
 }

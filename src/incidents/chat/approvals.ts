@@ -3,9 +3,9 @@ import type { Card, CardPart } from '../../domain/chat.ts';
 import type { Intent } from '../../domain/chat-events.ts';
 import type { RunHead } from '../../domain/run-queue.ts';
 import { clip } from '../../domain/text.ts';
+import { approvalSubject } from '../../domain/threads.ts';
 import { notice, part } from './answers.ts';
 import type { Turn } from './respond.ts';
-import { subjectOf } from './thread.ts';
 
 type Waiting = RunHead & { waitingFor: NonNullable<RunHead['waitingFor']> };
 type Decision = Extract<Intent, { type: 'approval' }>;
@@ -18,7 +18,7 @@ export function isWaiting(run: RunHead): run is Waiting {
 }
 
 function subject({ id, waitingFor }: Waiting): string {
-  return subjectOf(id, waitingFor.call);
+  return approvalSubject({ run: id, waitingFor }) ?? '';
 }
 
 function codeOf(run: Waiting): string {
@@ -49,7 +49,10 @@ export function waitingCard(run: Waiting): Card {
 /** Whether a word that names no call can only mean this one: the thread showed it first, and no other just before. */
 async function isPlainlyMeant(run: Waiting, { tx, said, incident }: Turn): Promise<boolean> {
   const { channel, heardAt } = said;
-  const told = run.question === null || (await tx.chatEvents.shownCall(channel, run.id)) === run.waitingFor.call;
+  const told =
+    run.question === null
+      ? (await tx.threads.get(incident.id, channel))?.gist.approval === subject(run)
+      : (await tx.chatEvents.shownCall(channel, run.id)) === run.waitingFor.call;
   if (!told || run.updatedAt > heardAt) return false;
   if (await tx.chatEvents.undelivered(channel, incident.id, run.updatedAt)) return false;
   const steps = (await tx.runs.get(run.id))?.trajectory?.steps ?? [];

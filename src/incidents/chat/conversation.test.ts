@@ -129,6 +129,20 @@ describe('approvals', () => {
     return { decisions, model: { consultant: { engine, use: 'auto', deadlineMs: 60_000 }, concurrency: 1 } };
   }
 
+  it("takes a bare word for an incident's run only once the thread has shown the call", async () => {
+    const talk = await openTalk();
+    const waitingFor = { call: 'c1', tool: 'comment', arguments: '{}' };
+    const { id } = await talk.store.transact(async ({ runs }) => {
+      const run = await runs.add({ incident: talk.incident, question: null, priority: 0 }, 0);
+      await runs.save({ ...run, state: 'waiting', waitingFor, dueAt: Number.MAX_SAFE_INTEGER }, 0);
+      return run;
+    });
+    expect(await talk.headlines(said('deny', { user: 'ops' }))).toEqual(matching(/^Nothing was decided/));
+    const thread = { root: 'root', gist: { approval: `${id}:c1` } };
+    await talk.store.transact(({ threads }) => threads.save(talk.incident, 'chat', thread));
+    expect(await talk.headlines(said('deny', { user: 'ops' }))).toEqual(['Denied: the call to comment.']);
+  });
+
   it('decides the call that was shown, and never a later one', async () => {
     const { decisions, model } = twoCalls();
     const talk = await openTalk({ model });

@@ -38,6 +38,8 @@ async function ask(question: string, { runs, incident, caller }: Turn): Promise<
 }
 
 async function judge(right: boolean, { memory, incident, shown, caller }: Turn): Promise<Card> {
+  if (incident.mergedInto)
+    return notice(`Mark it in the thread of incident ${incident.mergedInto}, where this goes on.`);
   if (!shown) return notice("That message is not the incident's diagnosis. Mark the report, or leave a note.");
   const entry = await memory.judge({ ...incident, report: shown }, right, caller.name);
   if ('declined' in entry) return notice(entry.reason);

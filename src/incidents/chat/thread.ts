@@ -4,10 +4,6 @@ import type { Report } from '../../domain/report.ts';
 import type { Transaction } from '../../domain/work.ts';
 import { alertsPerInvestigation } from '../attempt.ts';
 
-export function subjectOf(run: string, call: string): string {
-  return `${run}:${call}`;
-}
-
 /** The incident that one of Lookout's messages belongs to, and the revision of its report that the message showed. */
 export async function placeOf(
   { threads, incidents }: Transaction,
@@ -18,6 +14,8 @@ export async function placeOf(
   const head = posted && (await incidents.head(posted.incidentId));
   const incident = head && (await incidents.get(head.id, alertsPerInvestigation));
   if (!posted || !head || !incident) return undefined;
+  // Since a merge, its messages may show another incident's revisions, which are numbered apart.
+  if (head.mergedInto) return { incident, shown: undefined };
   return { incident, shown: await incidents.report({ ...head, revision: posted.revision ?? 0 }) };
 }
 
@@ -29,6 +27,5 @@ export function reply(
   { card, report }: { card: Card; report: Report | null },
   now: number,
 ): Promise<void> {
-  // A merged incident's latest report is another's, whose revisions are numbered apart.
-  return outbox.add([channel], { event: 'reply', incident, card, report: incident.mergedInto ? null : report }, now);
+  return outbox.add([channel], { event: 'reply', incident, card, report }, now);
 }
