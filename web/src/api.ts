@@ -45,7 +45,7 @@ function refusal(status: number, body: unknown): ApiError {
 }
 
 function unreachable(): never {
-  throw new ApiError(0, 'Cannot reach the Lookout server. Check that it is running and that you are online.');
+  throw new ApiError(0, 'Cannot reach the Lookout server. Check it, and your network.');
 }
 
 /** Rejects with an `ApiError` whose message is fit to show. A 401 also brings back the sign-in form. */

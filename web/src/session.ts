@@ -3,9 +3,7 @@ import { type ApiError, send, sessionPath, standing } from './api.ts';
 import { navigate } from './router.ts';
 
 export async function signIn(token: string): Promise<void> {
-  await send('POST', sessionPath, { token: token.trim() }).catch((error: ApiError) => {
-    throw error.status === 401 ? new Error('That token was not accepted. Check it and try again.') : error;
-  });
+  await send('POST', sessionPath, { token });
   const session = await send<Session>('GET', sessionPath).catch((error: ApiError) => {
     throw error.status === 401
       ? new Error('The browser did not keep the cookie. Allow cookies, and use HTTPS.')

@@ -66,7 +66,7 @@ export async function startSite({ seed = async (_store) => {}, ...options } = {}
       listen: { host: '127.0.0.1', port },
       access,
       store,
-      clusters: [{ name: 'prod' }],
+      clusters: [{ name: 'prod', now: () => Date.now() }],
       channels: new Map(),
       investigate: reportAlerts,
       deadlines: { investigation: 120_000 },

@@ -26,7 +26,7 @@ function Search({ query }: { query: Query }): VNode {
         type="search"
         aria-label="Search incidents"
         aria-keyshortcuts="/"
-        placeholder="Search by workload, alert or cause"
+        placeholder="Workload, alert or cause"
         autocomplete="off"
         spellcheck={false}
         maxLength={200}
@@ -40,14 +40,15 @@ function Search({ query }: { query: Query }): VNode {
 
 function Choice({ name, options, query }: { name: keyof Query; options: string[]; query: Query }): VNode {
   const value = query[name];
+  const label = name === 'status' ? 'diagnosis' : name;
   return (
     <select
-      aria-label={`Filter by ${name}`}
+      aria-label={`Filter by ${label}`}
       data-set={value !== ''}
       value={value}
       onChange={({ currentTarget }) => refine({ [name]: currentTarget.value })}
     >
-      <option value="">Any {name}</option>
+      <option value="">Any {label}</option>
       {[...new Set([...options, value])].filter(Boolean).map((option) => (
         <option key={option} value={option}>
           {option}

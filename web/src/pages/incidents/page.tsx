@@ -40,8 +40,8 @@ function NoMatch(): VNode {
 }
 
 function count(total: number, filtered: boolean): string {
-  const [one, many] = filtered ? ['match', 'matches'] : ['incident', 'incidents'];
-  return `${total.toLocaleString('en')} ${total === 1 ? one : many}`;
+  const matches = total === 1 ? 'match' : 'matches';
+  return `${total.toLocaleString('en')} ${filtered ? matches : 'in all'}`;
 }
 
 export function IncidentsPage(): VNode {
@@ -50,6 +50,7 @@ export function IncidentsPage(): VNode {
   const path = `/ui/api/incidents${searchOf({ ...query, limit: pageSize })}`;
   const { data, error, loading, reload } = useApi<IncidentRows>(path, { live: true, keep: true });
   const live = useSignal(connected);
+  const freshness = error ? 'Out of date' : 'Live';
   const filtered = searchOf({ ...query, cursor: '' }) !== '';
 
   useLayoutEffect(() => {
@@ -75,8 +76,8 @@ export function IncidentsPage(): VNode {
         <p class="muted" role="status">
           {data && count(data.total, filtered)}
         </p>
-        <p class="incident-live muted" data-live={live}>
-          {live ? 'Live' : 'Reconnecting…'}
+        <p class="incident-live muted" data-live={live && !error}>
+          {live ? freshness : 'Reconnecting…'}
         </p>
       </div>
       <Filters query={query} />

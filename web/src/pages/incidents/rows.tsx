@@ -31,7 +31,9 @@ function Row({ row, showCluster }: { row: IncidentRow; showCluster: boolean }): 
           <span class="row-headline">{headline ?? subject}</span>
           <span class="row-details">{details.filter(Boolean).join(' · ')}</span>
         </span>
-        <span class="row-cause">{diagnosis(row)}</span>
+        <span class="row-cause" data-concluded={row.status === 'concluded'}>
+          {diagnosis(row)}
+        </span>
         <span class="row-state">
           {resolvedAt ? `Resolved in ${roughly(Date.parse(resolvedAt) - Date.parse(openedAt))}` : 'Open'}
         </span>
