@@ -26,12 +26,13 @@ export function recall(
 function attemptAt(message: Message, room: ChatRoom, store: ThreadStore, signal: AbortSignal) {
   const { id, channel, attempt, createdAt } = message;
   const { incident, report } = message.notification;
-  const answers = report?.model?.question !== undefined;
+  // Neither an answer nor the report of the incident that took this one over is a revision of this one's.
+  const own = report?.model?.question === undefined && !incident.mergedInto;
   const triedSince = attempt > 1 ? createdAt : undefined;
 
   async function noted(posted: Posted, diagnosis: boolean): Promise<Posted> {
     if (posted.outcome !== 'sent') return posted;
-    const revision = (diagnosis && !answers && report?.revision) || null;
+    const revision = (diagnosis && own && report?.revision) || null;
     await store.transact((tx) => tx.threads.putMessage(channel, posted.id, { incidentId: incident.id, revision }));
     return posted;
   }

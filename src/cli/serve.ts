@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { linksFor } from '../channels/links.ts';
 import { LookoutError } from '../domain/errors.ts';
 import type { Store } from '../domain/work.ts';
 import { keepHouse } from '../incidents/housekeeping.ts';
@@ -76,6 +77,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       model,
       policy: config.alerts,
       sweep: config.sweep,
+      links: (incident) => linksFor(incident, incident.report, config),
       traced: traces?.investigations,
       deadlines: config.deadlines,
       redact,

@@ -65,8 +65,8 @@ export async function tellMerged(tx: Transaction, head: IncidentHead, { routes, 
 /** Has the threads that told of the incident's end add what ended it. */
 export async function tellRecovery(tx: Transaction, head: IncidentHead, now: number): Promise<void> {
   const rooms = head.told === 'resolved' ? await tx.threads.rooms(head.id) : [];
-  const sample = rooms.length > 0 && (await sampleOf(tx, head));
-  if (sample && sample.recovery) await tx.outbox.add(rooms, notificationOf('explained', head, sample), now);
+  const sample = rooms.length > 0 ? await sampleOf(tx, head) : undefined;
+  if (sample?.recovery) await tx.outbox.add(rooms, notificationOf('explained', head, sample), now);
 }
 
 /** Also ends the incidents that people had heard of before they were merged into this one. */

@@ -152,6 +152,7 @@ describe.concurrent('rendering fails', () => {
     });
   test.each([
     ['config.mcp', [{ url: 'http://tools/mcp' }], 'config.mcp[0].url leads to tools:80, which no'],
+    ['config.notify', [{ type: 'Slack', token: 'x', channel: 'C1' }], 'config.notify[0].type leads to slack.com:443'],
     ['config.model', { provider: 'Anthropic' }, 'config.model.provider leads to api.anthropic.com:443'],
     ['config.repositories', [{ url: 'https://git.example/x.git' }], 'repositories[0].url leads to git.example:443'],
     ['config.clusters.0.prometheus.url', 'http://prometheus.monitoring:9091', 'leads to prometheus.monitoring:9091'],

@@ -22,7 +22,7 @@ Empty for one that stays in the pod. A file's path stands for itself.
   {{- end -}}
 {{- else if kindIs "map" .value -}}
   {{- /* The keys of headers, label sets, environments and tool rules are the user's own words. */ -}}
-  {{- range $key, $item := omit .value "headers" "ignore" "env" "tools" -}}
+  {{- range $key, $item := omit .value "headers" "ignore" "match" "env" "tools" -}}
     {{- $path := printf "%s.%s" $.path $key -}}
     {{- if and $item (has $key (list "url" "kubeconfig")) -}}
       {{- /* A repository in a folder needs no flow. */ -}}
@@ -87,11 +87,16 @@ Empty for one that stays in the pod. A file's path stands for itself.
   {{- include "lookout.flows.checkPeer" (dict "flow" $flow "path" (print "ingress." $name)) -}}
 {{- end -}}
 {{- $wanted := dict -}}
-{{- include "lookout.flows.collect" (dict "value" (omit (.Values.config | default dict) "storage") "path" "config" "found" $wanted) -}}
+{{- include "lookout.flows.collect" (dict "value" (omit (.Values.config | default dict) "storage" "links") "path" "config" "found" $wanted) -}}
 {{- $model := get (.Values.config | default dict) "model" | default dict -}}
 {{- $hosts := dict "openai" "api.openai.com" "anthropic" "api.anthropic.com" "google" "generativelanguage.googleapis.com" -}}
 {{- with and (not $model.url) (get $hosts (lower ($model.provider | default ""))) -}}
   {{- $_ := set $wanted "config.model.provider" (print . ":443") -}}
+{{- end -}}
+{{- range $index, $entry := get (.Values.config | default dict) "notify" | default list -}}
+  {{- if and (kindIs "map" $entry) (eq (lower (toString $entry.type)) "slack") (not $entry.url) -}}
+    {{- $_ := set $wanted (printf "config.notify[%d].type" $index) "slack.com:443" -}}
+  {{- end -}}
 {{- end -}}
 {{- $opened := dict -}}
 {{- range $name, $flow := $policy.egress -}}

@@ -27,8 +27,7 @@ const leads = {
 };
 
 function finished(card: Card, { incident, report }: Notification, settings: CardSettings): Card {
-  // The page of a merged incident leads on to the one that took it over.
-  const links = card.links.length > 0 ? card.links : linksFor(incident, report, settings);
+  const links = linksFor({ ...incident, id: incident.mergedInto ?? incident.id }, report, settings);
   const headline = [settings.prefix && plainLine(settings.prefix), card.headline].filter(Boolean).join(' ');
   return { ...card, headline, links, actions: settings.interactive ? card.actions : [] };
 }
@@ -38,12 +37,12 @@ function subjectOf({ incident }: Notification): string {
 }
 
 function diagnosis(notification: Notification): Card {
-  const { report, severity } = notification;
+  const { incident, report, severity } = notification;
   if (!report) return { tone: 'warning', headline: subjectOf(notification), parts: [], links: [], actions: [] };
   const card = reportCard(report);
   if (report.morning) return card;
   const tone = severity === 'critical' && report.status !== 'healthy' ? severity : card.tone;
-  return { ...card, tone, actions: report.findings.length > 0 ? verdicts : [] };
+  return { ...card, tone, actions: report.findings.length > 0 && !incident.mergedInto ? verdicts : [] };
 }
 
 function resolvedLead({ incident: { openedAt, resolvedAt, episodes } }: Notification): string {
