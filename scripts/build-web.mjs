@@ -21,7 +21,6 @@ function digest() {
 }
 
 export async function buildWeb() {
-  if (!existsSync('web/index.html')) return;
   const sources = digest();
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === sources) return;
   const { build } = await import('vite');

@@ -51,14 +51,26 @@ async function tell(stories: readonly Story[], server: Server, store: Store): Pr
   await until(async () => (await store.memory.list({ limit: 1 })).items.length > 0);
 }
 
+function announce(url: string, recordings: number): void {
+  process.stderr.write(
+    `Lookout has just investigated ${recordings} recordings of a real cluster.\n` +
+      'The alerts named Demo... are staged. Ctrl-C stops the server and deletes its database.\n\n',
+  );
+  process.stdout.write(`${url}\n`);
+  if (process.stdout.isTTY) openBrowser(url);
+}
+
 function isPortTaken(error: unknown): boolean {
   return error instanceof LookoutError && (error.cause as NodeJS.ErrnoException | undefined)?.code === 'EADDRINUSE';
 }
 
 /** The real server over the shipped recordings, until a signal. It reads no configuration and no kubeconfig. */
 export async function serveDemo(): Promise<void> {
+  let stopped = false;
   const stopping = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, resolve);
+  }).then(() => {
+    stopped = true;
   });
   const folder = mkdtempSync(join(tmpdir(), 'lookout-demo-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -84,14 +96,7 @@ export async function serveDemo(): Promise<void> {
   const { expireAfter } = config.memory;
   const learner = keepLearning({ store, clusters, redact: [], expireAfter, observe: (event) => log.error(event) });
   await tell(stories, server, store);
-
-  const url = `${server.url}/#token=${token}`;
-  process.stderr.write(
-    `Lookout has just investigated ${stories.length} recordings of a real cluster.\n` +
-      'The alerts named Demo... are staged. Ctrl-C stops the server and deletes its database.\n\n',
-  );
-  process.stdout.write(`${url}\n`);
-  if (process.stdout.isTTY) openBrowser(url);
+  if (!stopped) announce(`${server.url}/#token=${token}`, stories.length);
   await stopping;
   await Promise.all([learner.stop(), server.stop()]);
   await store.close();

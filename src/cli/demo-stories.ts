@@ -43,7 +43,7 @@ function withMetric({ cluster, alerts }: Story): Story {
     const plotted = query.type === 'promql' && query.range && query.expr.startsWith('container_memory_rss{');
     return cluster.signals?.(plotted ? recorded : query, ...rest);
   };
-  const generatorURL = `/graph?${new URLSearchParams({ 'g0.expr': `${memoryUse} > 80 * 1024 * 1024` })}`;
+  const generatorURL = `/graph?${new URLSearchParams({ 'g0.expr': `${memoryUse} > 64 * 1024 * 1024` })}`;
   return { cluster: { ...cluster, signals }, alerts: alerts.map((alert) => ({ ...alert, generatorURL })) };
 }
 

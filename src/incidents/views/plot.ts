@@ -53,7 +53,8 @@ function measureOf(expr: Expr): { measure: Expr; threshold: number | null } {
 /** From half an hour before the first alert to half an hour after the last one ended. */
 function windowOf({ alerts, openedAt }: Firing, now: number) {
   const end = Math.min(now, Math.max(...alerts.map(({ endsAt }) => Date.parse(endsAt ?? '') || now)) + marginMs);
-  const start = Math.min(end, Date.parse(openedAt), ...alerts.map(({ startsAt }) => Date.parse(startsAt) || end)) - marginMs;
+  const start =
+    Math.min(end, Date.parse(openedAt), ...alerts.map(({ startsAt }) => Date.parse(startsAt) || end)) - marginMs;
   const seconds = Math.ceil(Math.min(end - start, longestMs) / 1000);
   const offset = Math.floor((now - end) / 1000);
   return { range: { seconds, step: Math.max(15, Math.ceil(seconds / mostPoints)) }, ...(offset > 0 && { offset }) };

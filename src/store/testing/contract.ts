@@ -4,6 +4,7 @@ import { LeaseLost, type Notification } from '../../domain/work.ts';
 import type { openStore } from '../store.ts';
 import { memoryContract } from './memory-contract.ts';
 import { runsContract } from './runs-contract.ts';
+import { searchContract } from './search-contract.ts';
 
 type Opened = Awaited<ReturnType<typeof openStore>>;
 
@@ -257,5 +258,6 @@ export function storeContract(fresh: () => Promise<Opened>) {
   describe('the outbox', () => outboxContract(fresh));
   describe('the runs', () => runsContract(fresh));
   describe('the memory', () => memoryContract(fresh));
+  describe('the search', () => searchContract(fresh));
   describe('the records', () => recordsContract(fresh));
 }
