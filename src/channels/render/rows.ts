@@ -94,7 +94,7 @@ function runbookItem(runbook: RunbookRef): Item {
   return prose(`${runbook.title} (${runbook.path}${stamp && ` at ${stamp}`})`);
 }
 
-function gapText({ source, reason }: Report['gaps'][number]): string {
+export function gapText({ source, reason }: Report['gaps'][number]): string {
   const obvious = source === 'kubernetes' || reason.toLowerCase().includes(source.toLowerCase());
   return obvious ? reason : `${source}: ${reason}`;
 }

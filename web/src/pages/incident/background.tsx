@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { gapText } from '../../../../src/channels/render/rows.ts';
 import type { Recalled } from '../../../../src/domain/memory.ts';
 import { morningLines } from '../../../../src/domain/morning.ts';
 import { recalledLines } from '../../../../src/domain/recalled-words.ts';
@@ -43,7 +44,7 @@ export function Background({ report }: { report: Report }): JSX.Element {
       <code class="rp-quiet">{[runbook.path, stampOf(runbook)].filter(Boolean).join(' at ')}</code>
     </span>
   ));
-  const gaps = [...new Set(report.gaps.map(({ source, reason }) => `${source}: ${reason}`))];
+  const gaps = [...new Set(report.gaps.map(gapText))];
   return (
     <div class="rp-background">
       <Lines title="Not seen" class="rp-gaps" lines={gaps} />

@@ -11,6 +11,7 @@ export interface Marks {
 }
 
 const height = 190;
+const powersOfTwo = Array.from({ length: 53 }, (_, power) => 2 ** power);
 
 /** A canvas cannot read CSS variables, so the browser resolves each to a colour first. */
 function colourOf(element: HTMLElement, name: string): string {
@@ -49,7 +50,11 @@ function markTime(chart: uPlot, colour: string, time: number | null, text: strin
   ctx.restore();
 }
 
-function options(element: HTMLElement, { times, lines }: Plotted, { threshold, change, fired }: Marks): uPlot.Options {
+function options(
+  element: HTMLElement,
+  { times, lines, inBytes }: Plotted,
+  { threshold, change, fired }: Marks,
+): uPlot.Options {
   const colour = (name: string): string => colourOf(element, name);
   const font = '11px system-ui, sans-serif';
   const axis = { stroke: colour('text'), font, grid: { stroke: colour('grid'), width: 1 }, ticks: { show: false } };
@@ -82,7 +87,12 @@ function options(element: HTMLElement, { times, lines }: Plotted, { threshold, c
     },
     axes: [
       { ...axis, size: 26, space: 70, values: (_, ticks, _axis, _space, step) => ticks.map((t) => clock(t, step)) },
-      { ...axis, size: 48, values: (_, ticks) => ticks.map(figure) },
+      {
+        ...axis,
+        size: 52,
+        ...(inBytes && { incrs: powersOfTwo }),
+        values: (_, ticks) => ticks.map((tick) => figure(tick, inBytes)),
+      },
     ],
     series: [
       {},

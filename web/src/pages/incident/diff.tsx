@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { showField } from '../../../../src/channels/render/fields.ts';
 import type { FieldChange } from '../../../../src/domain/report.ts';
-import { useFew } from './parts.tsx';
+import { Dotted, useFew } from './parts.tsx';
 
 function words(text: string): string[] {
   return text.split(/([^\p{L}\p{N}]+)/u);
@@ -32,7 +32,9 @@ export function Diff({ fields }: { fields: FieldChange[] }): JSX.Element | null 
       <ul class="rp-diff">
         {shown.map(showField).map(({ path, from, to }) => (
           <li key={path}>
-            <div class="rp-diff-path">{path}</div>
+            <div class="rp-diff-path">
+              <Dotted text={path} />
+            </div>
             <del>
               <span class="visually-hidden">was </span>
               <Value text={from} other={to} />

@@ -14,9 +14,9 @@ function secondsOf(moment: Moment | undefined): number | null {
   return Date.parse(moment?.at ?? '') / 1000 || null;
 }
 
-function Figure({ series, threshold, change, fired }: Marks & { series: Series[] }): JSX.Element {
+function Figure({ series, expr, threshold, change, fired }: Marks & { series: Series[]; expr: string }): JSX.Element {
   const canvas = useRef<HTMLDivElement>(null);
-  const data = useMemo(() => plotted(series), [series]);
+  const data = useMemo(() => plotted(series, expr), [series, expr]);
   const [start = 0, end = 0] = [data.times[0], data.times.at(-1)];
   // A mark far from the samples would squeeze them into a corner.
   const reach = Math.max(end - start, 600);
@@ -37,10 +37,10 @@ function Figure({ series, threshold, change, fired }: Marks & { series: Series[]
         <ul class="in-legend">
           {data.lines.map((line, at) => (
             <li key={at} data-key={at}>
-              {clip(line.name, 120)}: {inWords(line)}
+              {clip(line.name, 120)}: {inWords(line, data.inBytes)}
             </li>
           ))}
-          {threshold !== null && <li data-key="threshold">Threshold {figure(threshold)}</li>}
+          {threshold !== null && <li data-key="threshold">Threshold {figure(threshold, data.inBytes)}</li>}
           {marks.change !== null && <li data-key="change">Change at {clockOf(marks.change * 1000)}</li>}
           {marks.fired !== null && <li data-key="fired">Alert at {clockOf(marks.fired * 1000)}</li>}
         </ul>
@@ -70,15 +70,16 @@ export function Metric({ path, version, moments }: Props): JSX.Element {
   }, [version]);
   if (!plot || 'reason' in plot) {
     return (
-      <Part title="The alert's metric" class="rp-panel">
+      <Part title="The alert's metric" class="rp-panel in-metric">
         <p class="in-no-plot">{plot?.reason ?? error?.message ?? 'Reading the metric…'}</p>
       </Part>
     );
   }
   return (
-    <Part title={`The metric behind ${plot.alert}`} class="rp-panel">
+    <Part title={`The metric behind ${plot.alert}`} class="rp-panel in-metric">
       <Figure
         series={plot.series}
+        expr={plot.expr}
         threshold={plot.threshold}
         change={secondsOf(moments.find(({ blamed }) => blamed))}
         fired={secondsOf(moments.findLast(({ type }) => type === 'alert-fired'))}

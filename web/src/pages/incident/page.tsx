@@ -91,11 +91,9 @@ export function IncidentPage({ id }: { id: string }): JSX.Element {
   const lead = report?.findings[0];
   const signals = (
     <div class="in-signals">
-      <div class="stack">
-        <Metric path={path} version={incident.updatedAt} moments={timeline} />
-        <Alerts alerts={incident.alerts} total={incident.alertCount} />
-      </div>
+      <Metric path={path} version={incident.updatedAt} moments={timeline} />
       <Timeline moments={timeline} />
+      <Alerts alerts={incident.alerts} total={incident.alertCount} />
     </div>
   );
   return (

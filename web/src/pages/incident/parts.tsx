@@ -31,6 +31,11 @@ export function Part({ title, class: name = '', children }: PartProps): JSX.Elem
   );
 }
 
+/** Lets a field's path wrap at its dots rather than inside a word. */
+export function Dotted({ text }: { text: string }): JSX.Element {
+  return <>{text.split(/(?<=\.)(?=[a-z])/).flatMap((piece, at) => (at > 0 ? [<wbr key={at} />, piece] : [piece]))}</>;
+}
+
 /** One line, so that pasting it runs nothing that was not shown. */
 export function Command({ text }: { text: string }): JSX.Element {
   const line = plainLine(text);
@@ -54,12 +59,10 @@ export function useFew<T>(items: readonly T[], limit: number): [shown: readonly 
   return [all ? items : items.slice(0, limit), toggle];
 }
 
+type LinesProps = Omit<PartProps, 'children'> & { lines: ComponentChildren[] };
+
 /** A panel of sentences, or nothing when there are none. */
-export function Lines({
-  title,
-  lines,
-  class: name = '',
-}: Omit<PartProps, 'children'> & { lines: ComponentChildren[] }) {
+export function Lines({ title, lines, class: name = '' }: LinesProps): JSX.Element | null {
   const [shown, toggle] = useFew(lines, 6);
   if (lines.length === 0) return null;
   return (

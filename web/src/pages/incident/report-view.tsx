@@ -22,7 +22,7 @@ interface Props {
   report: Report;
   /** Of its first heading. */
   level?: number;
-  /** Beside the badges. */
+  /** At the foot of the diagnosis. */
   actions?: ComponentChildren;
   /** After the diagnosis, before its background. */
   children?: ComponentChildren;
@@ -59,7 +59,6 @@ export function ReportView({ report: given, level = 2, actions, children }: Prop
                 {(!lead || status !== 'concluded') && <Badge tone={statusTones[status]}>{status}</Badge>}
               </div>
               <Heading class="rp-title">{lead?.title ?? model?.question ?? summary}</Heading>
-              {actions}
             </header>
             {model?.question !== undefined && !isAnswered && <p>{summary}</p>}
             {caveats[status] && (
@@ -68,6 +67,7 @@ export function ReportView({ report: given, level = 2, actions, children }: Prop
               </p>
             )}
             <Deeper>{lead && <FindingBody key={lead.fingerprint} finding={lead} />}</Deeper>
+            {actions}
           </article>
           <Deeper>
             {isSurvey && says}

@@ -3,7 +3,7 @@ import type { Alert } from '../../../../src/domain/alerts.ts';
 import { count } from '../../../../src/domain/text.ts';
 import type { Moment } from '../../../../src/domain/views.ts';
 import { Badge } from '../../components/index.ts';
-import { Part, useFew } from './parts.tsx';
+import { Dotted, Part, useFew } from './parts.tsx';
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZoneName: 'short' });
@@ -21,7 +21,7 @@ export function Timeline({ moments }: { moments: Moment[] }): JSX.Element {
   const [latest, toggle] = useFew(moments.toReversed(), 8);
   const shown = moments.filter((moment) => moment.blamed || latest.includes(moment));
   return (
-    <Part title="Timeline" class="rp-panel">
+    <Part title="Timeline" class="rp-panel in-moments">
       {toggle}
       <ol class="in-timeline">
         {shown.map((moment, at) => (
@@ -31,7 +31,7 @@ export function Timeline({ moments }: { moments: Moment[] }): JSX.Element {
               {dayOf(moment) !== dayOf(shown[at - 1]) && <small>{dayOf(moment)}</small>}
             </time>
             <span>
-              {moment.text} {moment.blamed && <span class="in-blamed">Trigger</span>}
+              <Dotted text={moment.text} /> {moment.blamed && <span class="in-blamed">Trigger</span>}
             </span>
           </li>
         ))}
@@ -51,8 +51,8 @@ export function Alerts({ alerts, total }: { alerts: Alert[]; total: number }): J
             <summary>
               <Badge tone={status === 'firing' ? 'critical' : 'ok'}>{status}</Badge>
               <span class="rp-folded-title">
-                {labels.alertname ?? 'Unnamed'}{' '}
-                <span class="rp-quiet">{annotations.description ?? annotations.summary}</span>
+                {labels.alertname ?? 'Unnamed'}
+                <span class="rp-quiet rp-line">{annotations.description ?? annotations.summary}</span>
               </span>
             </summary>
             <ul class="in-labels" aria-label="Labels">
