@@ -1,3 +1,4 @@
+import { showField } from '../../channels/render/fields.ts';
 import { groupBy, uniqueBy } from '../../diagnose/collections.ts';
 import type { Incident } from '../../domain/incidents.ts';
 import type { Change, Report } from '../../domain/report.ts';
@@ -15,7 +16,7 @@ function changeText({ object, via, revision, author, fields }: Change): string {
   const [field] = fields;
   const how = `${via}${revision ? ` ${revision}` : ''}${author ? ` by ${author}` : ''}`;
   const rest = fields.length > 1 ? ` and ${count(fields.length - 1, 'other field')}` : '';
-  return `${object.kind} ${object.name}: ${how}${field ? ` changed ${field.path}${rest}` : ''}`;
+  return `${object.kind} ${object.name}: ${how}${field ? ` changed ${showField(field).path}${rest}` : ''}`;
 }
 
 function changes({ report }: Incident): Moment[] {
