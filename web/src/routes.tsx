@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { Empty, Link } from './components/index.ts';
+import { IncidentPage } from './pages/incident/page.tsx';
 import { IncidentsPage } from './pages/incidents/page.tsx';
-
-const found = Object.assign({}, ...Object.values(import.meta.glob('./pages/*/page.tsx', { eager: true })));
-const { IncidentPage, SweepsPage, MemoryPage, RulesPage, RunsPage, RunPage } = found;
+import { MemoryPage } from './pages/memory/page.tsx';
+import { RulesPage } from './pages/rules/page.tsx';
+import { RunPage, RunsPage } from './pages/runs/page.tsx';
+import { SweepsPage } from './pages/sweeps/page.tsx';
 
 interface Route {
   title: string;
