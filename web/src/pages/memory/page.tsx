@@ -6,6 +6,7 @@ import { send, useApi, useSession } from '../../api.ts';
 import { Icon } from '../../components/icon.tsx';
 import { Card, Empty, Link } from '../../components/index.ts';
 import { navigate } from '../../router.ts';
+import { cleaned } from '../incident/clean.ts';
 import { Field, TextForm } from '../shared/form.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 import { Filter, hereWith, type Page, Pager, pathWith, useParam } from '../shared/paged.tsx';
@@ -140,7 +141,7 @@ export function MemoryPage(): VNode {
             ) : (
               <ol class="ruled-list" aria-label="Entries" aria-busy={memory.loading}>
                 {items.map((entry) => (
-                  <Entry key={entry.id} entry={entry} changed={curates ? changed : undefined} />
+                  <Entry key={entry.id} entry={cleaned(entry)} changed={curates ? changed : undefined} />
                 ))}
               </ol>
             )}

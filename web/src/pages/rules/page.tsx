@@ -1,9 +1,11 @@
 import './rules.css';
 import type { VNode } from 'preact';
 import { count, duration } from '../../../../src/domain/text.ts';
-import type { NoisyRule } from '../../../../src/domain/views.ts';
+import type { NoisyRule, NoisyRules } from '../../../../src/domain/views.ts';
 import { useApi, useSession } from '../../api.ts';
-import { CopyButton, Empty, Link, Time } from '../../components/index.ts';
+import { Empty, Failure, Link, Time } from '../../components/index.ts';
+import { cleaned } from '../incident/clean.ts';
+import { Command } from '../incident/parts.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 import { Pager, pathWith, useParam } from '../shared/paged.tsx';
 
@@ -18,10 +20,7 @@ function Fix({ finding: { title, explanation, remedy } }: { finding: NoisyRule['
         <strong>Fix:</strong> {remedy.summary}
       </p>
       {remedy.commands.map((command) => (
-        <div key={command} class="noisy-command">
-          <pre>{command}</pre>
-          <CopyButton text={command} />
-        </div>
+        <Command key={command} text={command} />
       ))}
     </div>
   );
@@ -62,7 +61,7 @@ function Rule({ rule, most }: { rule: NoisyRule; most: number }): VNode {
   );
 }
 
-function Rules({ items }: { items: NoisyRule[] }): VNode {
+function Rules({ items, gaps = [] }: NoisyRules): VNode {
   const asked = Number(useParam('cursor'));
   const start = asked > 0 && asked < items.length ? asked : 0;
   const end = start + pageSize;
@@ -77,6 +76,9 @@ function Rules({ items }: { items: NoisyRule[] }): VNode {
   const most = Math.max(...items.map(({ times }) => times));
   return (
     <>
+      {gaps.length > 0 && (
+        <Failure error={`Fixes may be missing. ${[...new Set(gaps.map(({ reason }) => reason))].join(' ')}`} />
+      )}
       <ol class="ruled-list" aria-label="Noisy rules">
         {items.slice(start, end).map((rule) => (
           <Rule key={`${rule.cluster} ${rule.alertname}`} rule={rule} most={most} />
@@ -88,14 +90,14 @@ function Rules({ items }: { items: NoisyRule[] }): VNode {
 }
 
 export function RulesPage(): VNode {
-  const rules = useApi<{ items: NoisyRule[] }>('/ui/api/rules');
+  const rules = useApi<NoisyRules>('/ui/api/rules');
   return (
     <div class="stack">
       <div class="page-head">
         <h1>Noisy rules</h1>
-        <p class="muted">The alerts that fire most, and what would quiet them</p>
+        <p class="muted">What fired again and again in the last week, and what would quiet it</p>
       </div>
-      <Loaded from={rules}>{({ items }) => <Rules items={items} />}</Loaded>
+      <Loaded from={rules}>{(data) => <Rules {...cleaned(data)} />}</Loaded>
     </div>
   );
 }

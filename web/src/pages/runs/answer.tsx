@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Claim, Report } from '../../../../src/domain/report.ts';
 import { count } from '../../../../src/domain/text.ts';
 import { Badge, Card } from '../../components/index.ts';
+import { Cites } from '../incident/evidence.tsx';
 
 function Said({ claim: { text, verified, evidence } }: { claim: Claim }): VNode {
   return (
@@ -9,7 +10,7 @@ function Said({ claim: { text, verified, evidence } }: { claim: Claim }): VNode 
       <p class="run-claim">{text}</p>
       <p class="meta-line">
         <Badge tone={verified ? 'ok' : 'warning'}>{verified ? 'Matches its evidence' : 'Unverified'}</Badge>
-        {evidence.length > 0 && <span>Cites {evidence.join(', ')}</span>}
+        <Cites ids={evidence} />
       </p>
     </li>
   );

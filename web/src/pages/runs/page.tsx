@@ -5,6 +5,7 @@ import type { Run, RunSummary } from '../../../../src/incidents/runs/desk.ts';
 import { send, useApi, useSession } from '../../api.ts';
 import { Card, Empty, Link, Time } from '../../components/index.ts';
 import { navigate } from '../../router.ts';
+import { cleaned } from '../incident/clean.ts';
 import { Field, TextForm } from '../shared/form.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 import { Filter, type Page, Pager, pathWith, useParam } from '../shared/paged.tsx';
@@ -112,7 +113,7 @@ export function RunsPage(): VNode {
             <>
               <ol class="ruled-list" aria-label="Runs">
                 {items.map((run) => (
-                  <Row key={run.id} run={run} />
+                  <Row key={run.id} run={cleaned(run)} />
                 ))}
               </ol>
               <Pager next={next} />

@@ -1,11 +1,16 @@
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { Trajectory } from '../../../../src/domain/runs.ts';
 import { clip } from '../../../../src/domain/text.ts';
 import type { Run } from '../../../../src/incidents/runs/desk.ts';
 import { useApi } from '../../api.ts';
 import { Card, Empty, Failure, Link, Loading, Time } from '../../components/index.ts';
 import { useTitle } from '../../router.ts';
-import { ReportView } from '../incident/report-view.tsx';
+import { Background } from '../incident/background.tsx';
+import { cleaned } from '../incident/clean.ts';
+import { Cited, EvidenceList } from '../incident/evidence.tsx';
+import { FindingList } from '../incident/finding.tsx';
+import { Depth } from '../incident/parts.tsx';
 import { Figures } from '../shared/figures.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 import { Answer } from './answer.tsx';
@@ -48,8 +53,11 @@ function Heading({ run }: { run: Run }): VNode {
   );
 }
 
-function Details({ run, reload }: { run: Run; reload(): void }): VNode {
-  const { id, state, reason, waitingFor, report, trajectory } = run;
+function Details({ given, reload }: { given: Run; reload(): void }): VNode {
+  const run = useMemo(() => cleaned(given), [given]);
+  const { id, state, reason, report, trajectory } = run;
+  // What a person approves is shown whole.
+  const { waitingFor } = given;
   return (
     <>
       <Heading run={run} />
@@ -57,19 +65,24 @@ function Details({ run, reload }: { run: Run; reload(): void }): VNode {
       {waitingFor && <Approval key={waitingFor.call} run={id} waitingFor={waitingFor} decided={reload} />}
       {state === 'queued' && <Loading label="Waiting for its turn. This page updates by itself." />}
       {state === 'running' && <Loading label="At work. The steps appear when it ends or needs an approval." />}
-      {state === 'done' && report && <Answer report={report} />}
-      {trajectory && (
-        <div class="run-layout">
-          <Steps trajectory={trajectory} />
-          <Totals trajectory={trajectory} />
-        </div>
-      )}
-      {report && (
-        <details class="run-report" open={!trajectory}>
-          <summary>The whole report</summary>
-          <ReportView report={report} />
-        </details>
-      )}
+      <Cited evidence={report?.evidence ?? []}>
+        {state === 'done' && report && <Answer report={report} />}
+        {trajectory && (
+          <div class="run-layout">
+            <Steps trajectory={trajectory} />
+            <Totals trajectory={trajectory} />
+          </div>
+        )}
+        {report && (
+          <Depth.Provider value={2}>
+            <div class="rp">
+              <FindingList title="Findings" findings={report.findings} />
+              <Background report={report} />
+              <EvidenceList />
+            </div>
+          </Depth.Provider>
+        )}
+      </Cited>
     </>
   );
 }
@@ -88,7 +101,7 @@ export function RunPage({ id }: { id: string }): VNode {
           Check the address. A run is kept for as long as <code>storage.retention</code>.
         </Empty>
       ) : (
-        <Loaded from={run}>{(data) => <Details run={data} reload={run.reload} />}</Loaded>
+        <Loaded from={run}>{(data) => <Details given={data} reload={run.reload} />}</Loaded>
       )}
     </div>
   );
