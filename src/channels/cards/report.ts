@@ -22,8 +22,9 @@ export function titleOf({ title, origin, confidence }: Finding): string {
   return `${clip(plainLine(title), 160)}${doubt}`;
 }
 
-function whereOf({ object: { cluster, namespace } }: Finding): string {
-  return clip(plainLine([cluster, namespace].filter(Boolean).join('/')), 100);
+function whereOf({ title, object: { cluster, namespace } }: Finding): string {
+  const unsaid = !title.includes(`${namespace}/`) && namespace;
+  return clip(plainLine([cluster, unsaid].filter(Boolean).join('/')), 100);
 }
 
 export function headlineOf({ findings: [first], status, subject }: Report): string {

@@ -27,7 +27,7 @@ export async function openDesk({ policy: changes = {}, url = 'sqlite::memory:' }
 
   async function investigate(request) {
     desk.requests.push(request);
-    const report = { status: 'concluded', findings: [], evidence: [], gaps: [], alerts: request.alerts };
+    const report = { status: 'concluded', summary: '', findings: [], evidence: [], gaps: [], alerts: request.alerts };
     return { report: { ...report, ...(await desk.found(request)) } };
   }
 
