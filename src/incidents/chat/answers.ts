@@ -9,7 +9,7 @@ import { maxQuestionLength } from '../question.ts';
 import { mostPerMinute } from './hear.ts';
 
 const mostChanges = 5;
-const mostEvidence = 5;
+const mostEvidence = 3;
 const excerptLines = 6;
 
 export function notice(headline: string, parts: CardPart[] = [], tone: Card['tone'] = 'info'): Card {
