@@ -3,11 +3,10 @@ import { useMemo } from 'preact/hooks';
 import type { Incident } from '../../../../src/domain/incidents.ts';
 import type { Finding, Report } from '../../../../src/domain/report.ts';
 import { useApi } from '../../api.ts';
-import { Card, Loading } from '../../components/index.ts';
+import { Loading } from '../../components/index.ts';
 import { cleaned } from '../incident/clean.ts';
 import { FindingList } from '../incident/finding.tsx';
 import { ReportView } from '../incident/report-view.tsx';
-import { Figures } from '../shared/figures.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 
 const forecastCauses = ['volume-filling', 'node-disk-filling', 'memory-leak', 'quota-filling', 'certificate-expiring'];
@@ -36,20 +35,12 @@ function isForecast({ cause }: Finding): boolean {
 function MorningReport({ report }: { report: Report }): VNode {
   const [findings, rest] = useMemo(() => [cleaned(report.findings), { ...report, findings: [] }], [report]);
   const faults = findings.filter((finding) => !isForecast(finding));
-  const forecasts = findings.filter(isForecast);
-  const open = findings.filter(isOpen).length;
-  const tally = { New: findings.length - open, 'Still open': open, Resolved: report.resolved?.length ?? 0 };
   return (
-    <>
-      <Card title={`Morning report, ${dateOf(report.at)}`} actions={<span class="muted">{report.subject}</span>}>
-        <Figures of={{ ...tally, Forecasts: forecasts.length }} />
-      </Card>
-      <ReportView report={rest}>
-        <FindingList title="New" findings={faults.filter((finding) => !isOpen(finding))} />
-        <FindingList title="Still open" findings={faults.filter(isOpen)} />
-        <FindingList title="Forecasts" findings={forecasts} />
-      </ReportView>
-    </>
+    <ReportView report={rest} actions={<span class="muted">{dateOf(report.at)}</span>}>
+      <FindingList title="New" findings={faults.filter((finding) => !isOpen(finding))} />
+      <FindingList title="Still open" findings={faults.filter(isOpen)} />
+      <FindingList title="Forecasts" findings={findings.filter(isForecast)} />
+    </ReportView>
   );
 }
 
