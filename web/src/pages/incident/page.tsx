@@ -13,13 +13,18 @@ import { Alerts, Timeline } from './timeline.tsx';
 import { Verdict } from './verdict.tsx';
 import './incident.css';
 
+/** A sweep's incident ends as soon as it has run, which says nothing of what it found. */
+function isSweep({ report }: Incident): boolean {
+  return report?.resolved !== undefined;
+}
+
 function Head({ view: { incident, links } }: { view: IncidentView }): JSX.Element {
   const { state, subject, cluster, openedAt, alertCount, episodes } = incident;
   const outside = links.filter(({ url }) => /^https?:\/\//i.test(url) && url !== location.href);
   return (
     <header class="in-head">
       <h1>{subject}</h1>
-      <Badge tone={state === 'resolved' ? 'ok' : 'neutral'}>{state}</Badge>
+      {!isSweep(incident) && <Badge tone={state === 'resolved' ? 'ok' : 'neutral'}>{state}</Badge>}
       <p class="muted">
         {cluster && `${cluster} · `}opened <Time at={openedAt} /> · {count(alertCount, 'alert')}
         {episodes > 1 && ` · fired ${episodes} times`}
@@ -89,7 +94,7 @@ export function IncidentPage({ id }: { id: string }): JSX.Element {
   const { incident, timeline } = view;
   const { report } = incident;
   const lead = report?.findings[0];
-  const signals = (
+  const signals = !isSweep(incident) && (
     <div class="in-signals">
       <Metric path={path} version={incident.updatedAt} moments={timeline} />
       <Timeline moments={timeline} />
@@ -101,7 +106,7 @@ export function IncidentPage({ id }: { id: string }): JSX.Element {
       {error && <Failure error={error} retry={reload} stale />}
       <div>
         <Head view={view} />
-        <Notices incident={incident} />
+        {!isSweep(incident) && <Notices incident={incident} />}
       </div>
       {report ? (
         <ReportView

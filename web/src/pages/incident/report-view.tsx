@@ -67,7 +67,7 @@ export function ReportView({ report: given, level = 2, actions, children }: Prop
               </p>
             )}
             <Deeper>{lead && <FindingBody key={lead.fingerprint} finding={lead} />}</Deeper>
-            {actions}
+            {lead && actions}
           </article>
           <Deeper>
             {isSurvey && says}
