@@ -47,9 +47,7 @@ it('shows sweeps as they happen, and a noisy rule with its fix', async () => {
   const site = await startSite({ clusters, investigate });
   const sweep = (cluster, sweep_namespace, ago) =>
     fire(site, { alertname: 'ScheduledHealthSweep', cluster, sweep_namespace }, { startsAt: minutesAgo(ago) });
-  const page = await visit(site, '/rules');
-  await holds(page.locator('main'), 'No rule is noisy', 'lookout rules');
-  await page.goto('/sweeps');
+  const page = await visit(site, '/sweeps');
   await holds(page.locator('main'), 'No sweeps yet', 'schedule');
 
   await sweep('edge', 'parcels', 40);
@@ -64,15 +62,19 @@ it('shows sweeps as they happen, and a noisy rule with its fix', async () => {
   await heading(page, 'Forecasts (1)').waitFor();
 
   const labels = { alertname: `QueueDeep${markup}`, cluster: 'prod', severity: 'warning' };
-  for (const ago of [50, 41, 33, 22, 12]) {
-    await fire(site, labels, { startsAt: minutesAgo(ago) });
-    await fire(site, labels, { status: 'resolved', startsAt: minutesAgo(ago), endsAt: minutesAgo(ago - 2) });
+  const reported = (text) =>
+    until(async () => {
+      const [{ report }] = (await site.store.incidents.list({ limit: 1 })).items;
+      expect(JSON.stringify(report)).toContain(text);
+    });
+  for (const ago of [25, 20, 15, 10, 5]) {
+    const startsAt = minutesAgo(ago);
+    await fire(site, labels, { startsAt });
+    await reported('QueueDeep');
+    await fire(site, labels, { status: 'resolved', startsAt, endsAt: minutesAgo(ago - 1) });
   }
   await fire(site, labels, { startsAt: minutesAgo(1) });
-  await until(async () => {
-    const [{ id }] = (await site.store.incidents.list({ limit: 1 })).items;
-    expect(JSON.stringify((await site.store.incidents.get(id)).report)).toContain('rule-flapping');
-  });
+  await reported('rule-flapping');
   await page.goto('/rules');
   await holds(rows(page, 'Noisy rules'), labels.alertname, 'Fired 6 times', 'Fix:');
   await expectSound(page);
@@ -146,6 +148,8 @@ it('pages, searches and curates memory, and recovers from a failed read', async 
 
   const reader = await visit(site, '/runs', { token: site.apiToken, allow: /status of 503/ });
   await holds(reader.locator('main'), 'No runs yet', 'model.url');
+  await reader.getByRole('link', { name: 'Rules' }).click();
+  await holds(reader.locator('main'), 'No rule is noisy', 'lookout rules');
   await reader.route('**/api/v1/memory?*', (route) => route.fulfill({ status: 503, json: { error: 'No database.' } }));
   await reader.getByRole('link', { name: 'Memory' }).click();
   await holds(reader.getByRole('alert'), 'No database.');
