@@ -67,7 +67,7 @@ it('shows sweeps as they happen, and a noisy rule with its fix', async () => {
       const [{ report }] = (await site.store.incidents.list({ limit: 1 })).items;
       expect(JSON.stringify(report)).toContain(text);
     });
-  for (const ago of [25, 20, 15, 10, 5]) {
+  for (const ago of [28, 25, 22, 19, 16, 13, 10, 7]) {
     const startsAt = minutesAgo(ago);
     await fire(site, labels, { startsAt });
     await reported('QueueDeep');
@@ -76,7 +76,7 @@ it('shows sweeps as they happen, and a noisy rule with its fix', async () => {
   await fire(site, labels, { startsAt: minutesAgo(1) });
   await reported('rule-flapping');
   await page.goto('/rules');
-  await holds(rows(page, 'Noisy rules'), labels.alertname, 'Fired 6 times', 'Fix:');
+  await holds(rows(page, 'Noisy rules'), labels.alertname, 'Fired 9 times', 'Fix:');
   await expectSound(page);
 });
 
