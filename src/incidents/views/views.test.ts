@@ -62,7 +62,7 @@ it('tells the change, the alerts of a rule together, the report and the recovery
     via: 'rollout',
     revision: '7',
     author: 'helm',
-    fields: [{ path: 'image' }],
+    fields: [{ path: 'image', from: 'api:1', to: 'api:2' }],
   };
   const report = { revision: 1, findings: [{ title: 'api is down', change }] };
   const alerts = ['a', 'b'].map((pod) => resolved(firing({ alertname: 'Down', pod })));
