@@ -58,5 +58,5 @@ it('answers once what two replicas both hear', async () => {
   expect(await queryPostgres(postgres.url, 'select standing from memory')).toEqual([{ standing: 'confirmed' }]);
   const audited = () => replicas.flatMap(({ audit }) => audit()).filter((line) => line.includes('"source":"chat"'));
   await until(() => expect(audited()).toHaveLength(5));
-  expect(await (await fetch(`${replicas[1].url}/metrics`)).text()).toContain('chat_listening{channel="slack-1"} 1');
+  expect(await (await fetch(`${replicas[1].url}/metrics`)).text()).toContain('chat_listening{channel="slack:C1"} 1');
 });
