@@ -1,4 +1,5 @@
 import { matrixRoom } from '../channels/matrix/room.ts';
+import { isLongPoll } from '../channels/matrix/sync.ts';
 import { createChannel, nameChannels, type Outlet } from '../channels/registry.ts';
 import type { ThreadStore } from '../channels/threaded.ts';
 import type { ChatRoom } from '../domain/chat.ts';
@@ -89,7 +90,9 @@ interface Outbound {
 
 function openOutlet(entry: NotifyEntry, onCall: (call: OutsideCall) => void): Outlet {
   if (entry.type === 'slack') return { room: openSlack(entry, onCall) };
-  const http = observedService(openHttpService(entry), 'notifications', onCall);
+  const http = observedService(openHttpService(entry), 'notifications', (call) =>
+    onCall(isLongPoll(call.path) ? { ...call, source: 'chat-sync' } : call),
+  );
   if (entry.type !== 'matrix') return { type: entry.type, http };
   return { room: matrixRoom({ http, room: entry.room, timeout: entry.timeout }) };
 }

@@ -14,6 +14,7 @@ const sources = [
   'alertmanager',
   'health-checks',
   'notifications',
+  'chat-sync',
   'model',
   'holmes',
   'mcp',

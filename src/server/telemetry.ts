@@ -108,7 +108,8 @@ export function createTelemetry(
     called(call, party) {
       const { source } = call;
       metrics.calls.inc({ source, outcome: outcomeOf(call) });
-      if (!/[?&]watch=true/.test(call.path)) metrics.callDuration.observe({ source }, call.ms / 1000);
+      const waits = source === 'chat-sync' || /[?&]watch=true/.test(call.path);
+      if (!waits) metrics.callDuration.observe({ source }, call.ms / 1000);
       addToAudit({ ...party, ...call });
     },
     sourceChanged(cluster, source, reason) {

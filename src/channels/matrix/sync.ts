@@ -22,6 +22,11 @@ export function sync({ api, room }: Member, since?: string, waitMs = 0): Promise
   return api(['sync'], answer, { query: { filter, since, timeout: String(waitMs), set_presence: 'offline' } });
 }
 
+/** Whether a request waits for news, so that it is no message and its length says nothing of the homeserver. */
+export function isLongPoll(path: string): boolean {
+  return path.startsWith('/_matrix/client/v3/sync?');
+}
+
 export interface News {
   events: RoomEvent[];
   next: string;
