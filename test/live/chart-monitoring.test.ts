@@ -29,6 +29,7 @@ const own = (metric, more = '', instance = 'a') =>
   `${metric}{namespace="ops", job="lookout", instance="${instance}", ${more}}`;
 const outcome = (name) => own('lookout_investigations_total', `outcome="${name}"`);
 const sent = (name, channel = 'chat') => own('lookout_notifications_total', `channel="${channel}", outcome="${name}"`);
+const hears = (channel, instance) => own('lookout_chat_listening', `channel="${channel}"`, instance);
 const finish = (reason) => own('lookout_model_calls_total', `finish="${reason}"`);
 const webhook = (code) => own('lookout_webhook_requests_total', `code="${code}"`);
 const source = own('lookout_source_up', 'cluster="prod", source="loki"');
@@ -72,6 +73,10 @@ const cases = {
       { [sent('rejected')]: '0x40 1x19' },
     ],
     quiet: [{ [sent('retry')]: '0+1x60', [sent('sent')]: '0+1x60' }, { [sent('rejected')]: '0x5 1x54' }],
+  },
+  LookoutCannotHearChat: {
+    firing: [{ [hears('slack:C1')]: '1x40 0x19', [hears('slack:C2')]: '1x60' }],
+    quiet: [{ [hears('slack:C1')]: '1x55 0x4' }, { [hears('slack:C1')]: '0x60', [hears('slack:C1', 'b')]: '1x60' }],
   },
   LookoutNotificationsLate: {
     firing: [{ [own('lookout_outbox_oldest_seconds')]: '0+60x60' }],
@@ -216,7 +221,8 @@ describe.concurrent('self-monitoring', () => {
       );
     const selectors = [...spec.groups[0].rules.map(({ expr }) => expr), ...queries()]
       .flatMap((expr) => selectorsOf(parsePromql(expr)).map(({ selector }) => selector))
-      .filter(({ metric }) => metric !== 'up' && !metric.startsWith('kube_'));
+      // Only a room with users has `chat_listening`, which conversation.test.ts reads.
+      .filter(({ metric }) => !['up', 'lookout_chat_listening'].includes(metric) && !metric.startsWith('kube_'));
     expect(selectors.length).toBeGreaterThan(35);
     expect(selectors.filter((each) => !exported(each)).map(({ text }) => text)).toEqual([]);
   });

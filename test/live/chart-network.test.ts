@@ -189,6 +189,18 @@ describe.concurrent('rendering fails', () => {
     expect(policiesOf(await render(values))).toEqual(policiesOf(await render(example)));
   });
 
+  test('until Slack with users has the flows of its manual', async () => {
+    const { networkPolicy } = parse(/```yaml\n(networkPolicy.*?)```/s.exec(readFileSync('docs/slack.md', 'utf8'))[1]);
+    const values = structuredClone(ciliumExample);
+    const token = { file: '/secrets/slack/token' };
+    values.secretMounts = ['slack'];
+    values.config.notify = [{ type: 'slack', token, appToken: token, channel: 'C1', users: [{ id: 'U1' }] }];
+    values.networkPolicy.egress = { slack: networkPolicy.egress.slack };
+    await expect(render(values)).rejects.toThrow(/Socket Mode.* leads to wss-\w+.slack.com:443/);
+    values.networkPolicy.egress = networkPolicy.egress;
+    expect(JSON.stringify(policiesOf(await render(values)))).toContain('{"matchName":"wss-backup.slack.com"}');
+  });
+
   test('when an fqdn is not the host of its url', async () => {
     const values = structuredClone(ciliumExample);
     values.networkPolicy.egress.hooks.fqdn = 'example.com';

@@ -59,6 +59,14 @@ groups:
           summary: Every recent attempt to deliver to {{ $labels.channel }} failed.
           description: Lookout's log has the channel's answer.
 
+      - alert: LookoutCannotHearChat
+        expr: max by (namespace, job, channel) (lookout_chat_listening{job="lookout"}) == 0
+        for: 10m
+        labels: { lookout: self, severity: warning }
+        annotations:
+          summary: Lookout cannot hear what is said in {{ $labels.channel }}.
+          description: Questions and approvals there go unanswered. Its log says why, after "A channel cannot be heard".
+
       - alert: LookoutNotificationsLate
         expr: max by (namespace, job) (lookout_outbox_oldest_seconds{job="lookout"}) > 900
         for: 5m

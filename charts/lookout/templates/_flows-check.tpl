@@ -96,6 +96,10 @@ Empty for one that stays in the pod. A file's path stands for itself.
 {{- range $index, $entry := get (.Values.config | default dict) "notify" | default list -}}
   {{- if and (kindIs "map" $entry) (eq (lower (toString $entry.type)) "slack") (not $entry.url) -}}
     {{- $_ := set $wanted (printf "config.notify[%d].type" $index) "slack.com:443" -}}
+    {{- if $entry.users -}}
+      {{- $_ := set $wanted (printf "config.notify[%d].users (Socket Mode)" $index) "wss-primary.slack.com:443" -}}
+      {{- $_ := set $wanted (printf "config.notify[%d].users (Socket Mode's fallback)" $index) "wss-backup.slack.com:443" -}}
+    {{- end -}}
   {{- end -}}
 {{- end -}}
 {{- $opened := dict -}}
