@@ -91,7 +91,7 @@ it('tells the first report and then only news, and marks the first message at th
   expect(room.lines()).toEqual([
     'Resolved after 20 min: api is out of memory · prod/shop',
     '  0> Cause changed: api is out of memory · prod/shop',
-    '  0> Resolved after 20 min: Deployment shop/api',
+    '  0> Resolved after 20 min: Deployment shop/api · prod',
   ]);
   expect(read(room.messages[0].card)).not.toContain('Fix:');
   for (const at of [0, 2]) expect(read(room.messages[at].card)).toContain('Recovery: Recovered 1 min after rollout 8.');
@@ -112,7 +112,10 @@ it.each([2, 3, 4])('repeats nothing in a thread if write %i of a delivery is los
   await chat.send(alert);
   chat.crash = crash;
   await chat.send(chat.desk.end(alert));
-  expect(chat.room.lines()).toEqual(['Resolved: api is restarting · prod/shop', '  0> Resolved: Deployment shop/api']);
+  expect(chat.room.lines()).toEqual([
+    'Resolved: api is restarting · prod/shop',
+    '  0> Resolved: Deployment shop/api · prod',
+  ]);
 });
 
 it('starts a thread with the whole story if the first message was deleted', async () => {
@@ -135,7 +138,7 @@ it('routes by match, takes in a channel once the incident is graver, and sends n
   await chat.send(grave);
   expect(chat.room.lines()).toEqual(['api is restarting · prod/shop']);
   await chat.send(chat.desk.end(alert), chat.desk.end(grave));
-  expect([chat.room.lines().length, headlines(chat.flat).at(-1)]).toEqual([2, 'Resolved: Deployment shop/api']);
+  expect([chat.room.lines().length, headlines(chat.flat).at(-1)]).toEqual([2, 'Resolved: Deployment shop/api · prod']);
   expect(chat.hooked).toEqual([]);
 });
 
@@ -148,11 +151,11 @@ it("tells people of a merge, and the merged alert's team of the incident that go
   await chat.send(another('B', { deployment: 'pay' }));
   expect(chat.room.lines().slice(1)).toEqual([
     'Merged: api is restarting · prod/shop',
-    '  1> Merged: Deployment shop/pay',
+    '  1> Merged: Deployment shop/pay · prod',
   ]);
   expect(chat.room.messages[1].card.actions).toEqual([]);
   expect(headlines(chat.flat).sort()).toEqual([
-    'Merged: Deployment shop/pay',
+    'Merged: Deployment shop/pay · prod',
     'api is restarting · prod/shop',
     'pay is down · prod/shop',
   ]);

@@ -52,9 +52,9 @@ describe('a card', () => {
   it('leads a morning report with what is new', () => {
     const morning = { alerts: [], noisy: [], logErrors: [], omitted: { alerts: 0, logErrors: 0 } };
     const findings = [finding({ title: 'old', sweep: { state: 'open' } }), finding({ sweep: { state: 'new' } })];
-    const card = firstCard(told({ morning, findings, subject: 'Cluster prod' }), settings);
+    const card = firstCard(told({ morning, findings, subject: 'the cluster' }), settings);
     expect(read(card).split('\n')).toEqual([
-      '[SRE] Cluster prod: 1 new, 1 still open',
+      '[SRE] Sweep of the cluster: 1 new, 1 still open · prod',
       'Summary: The summary.',
       'New: api is restarting · prod/shop. Roll back.',
       'Still open: old',
@@ -159,4 +159,12 @@ describe('links', () => {
   ])('keep the name %j within its place', (name, expected) => {
     expect(urls(report({ findings: [finding({ change: null, object: { name } })] }))).toEqual(expected);
   });
+});
+
+it('names the cluster in a headline that no finding gives', () => {
+  const morning = { since: '2026-01-01T00:00:00Z', resolved: [], alerts: [], noisy: [], logErrors: [], omitted: {} };
+  const headline = (changes) =>
+    firstCard({ event: 'report', incident: incident(), report: report(changes) }, settings).headline;
+  expect(headline({ findings: [], status: 'inconclusive' })).toBe('[SRE] Deployment shop/api: No cause proven · prod');
+  expect(headline({ subject: 'the cluster', morning })).toBe('[SRE] Sweep of the cluster: 0 new, 1 still open · prod');
 });

@@ -6,7 +6,7 @@ import { linksFor } from '../links.ts';
 import { plainLine } from '../render/plain.ts';
 import type { News } from './news.ts';
 import { rank, said } from './parts.ts';
-import { approvalCard, headlineOf, reportCard, titleOf } from './report.ts';
+import { approvalCard, reportCard, titleOf } from './report.ts';
 
 export interface CardSettings extends LinkSettings {
   prefix?: string | undefined;
@@ -32,14 +32,21 @@ function finished(card: Card, { incident, report }: Notification, settings: Card
   return { ...card, headline, links, actions: settings.interactive ? card.actions : [] };
 }
 
-function subjectOf({ incident }: Notification): string {
-  return clip(plainLine(incident.subject), 160);
+/** A room may hear of several clusters, and a phone shows the headline alone. */
+function located(headline: string, { incident }: Notification): string {
+  return [headline, clip(plainLine(incident.cluster), 100)].filter(Boolean).join(' · ');
+}
+
+function subjectOf(notification: Notification): string {
+  return located(clip(plainLine(notification.incident.subject), 160), notification);
 }
 
 function diagnosis(notification: Notification): Card {
   const { incident, report, severity } = notification;
   if (!report) return { tone: 'warning', headline: subjectOf(notification), parts: [], links: [], actions: [] };
   const card = reportCard(report);
+  // Any other headline is a finding's, which says where it is.
+  if (report.morning || report.findings.length === 0) card.headline = located(card.headline, notification);
   if (report.morning) return card;
   const tone = severity === 'critical' && report.status !== 'healthy' ? severity : card.tone;
   return { ...card, tone, actions: report.findings.length > 0 && !incident.mergedInto ? verdicts : [] };
@@ -92,7 +99,7 @@ export function newsCard(news: News, notification: Notification, settings: CardS
   }
   const card = diagnosis(notification);
   const lead = news === 'graver' ? `Now ${notification.severity}` : leads[news];
-  const headline = `${lead}: ${report ? headlineOf(report) : card.headline}`;
+  const headline = `${lead}: ${card.headline}`;
   return finished({ ...card, headline }, notification, settings);
 }
 

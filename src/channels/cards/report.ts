@@ -27,7 +27,7 @@ function whereOf({ title, object: { cluster, namespace } }: Finding): string {
   return clip(plainLine([cluster, unsaid].filter(Boolean).join('/')), 100);
 }
 
-export function headlineOf({ findings: [first], status, subject }: Report): string {
+function headlineOf({ findings: [first], status, subject }: Report): string {
   if (first) return `${titleOf(first)}${whereOf(first) && ` · ${whereOf(first)}`}`;
   return `${clip(plainLine(subject), 160)}: ${status === 'degraded' ? 'Could not finish' : statusWords[status]}`;
 }
@@ -105,7 +105,7 @@ function morningCard(report: Report): Card {
     ...picked(nightRows(report), night, 5),
     ...picked(reportRows(report), { 'Not seen': rank.caveat }),
   ];
-  const headline = `${clip(plainLine(report.subject), 160)}: ${fresh.length} new, ${old.length} still open`;
+  const headline = `Sweep of ${clip(plainLine(report.subject), 160)}: ${fresh.length} new, ${old.length} still open`;
   return { tone: report.status === 'healthy' ? 'good' : toneOf(report), headline, parts, links: [], actions: [] };
 }
 
