@@ -1,5 +1,6 @@
 import type { Alert } from './alerts.ts';
 import type { Incident } from './incidents.ts';
+import type { MemoryEntry } from './memory.ts';
 import type { Finding, Gap, ReportStatus, Severity } from './report.ts';
 import type { Series } from './signals.ts';
 
@@ -63,6 +64,8 @@ export interface IncidentView {
   /** Oldest first. */
   timeline: Moment[];
   links: { text: string; url: string }[];
+  /** What memory holds of the diagnosis, if anything. It may have been judged in chat, or in an earlier incident. */
+  standing?: MemoryEntry['standing'] | undefined;
 }
 
 /** The metric behind an incident's alert, or why there is none. */

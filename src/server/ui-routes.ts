@@ -8,6 +8,7 @@ import { clusterNamed } from '../incidents/attempt.ts';
 import { noisyRulesOf } from '../incidents/views/noisy-rules.ts';
 import { plotOf } from '../incidents/views/plot.ts';
 import { timelineOf } from '../incidents/views/timeline.ts';
+import { provenIn } from '../knowledge/memory/admit.ts';
 import { asApi, fromStore, paging, storedId } from './api.ts';
 import { callerWith, holds, readersOnly } from './auth.ts';
 import { largestPage } from './limits.ts';
@@ -74,7 +75,14 @@ function incidentViews(app: FastifyInstance, parts: UiParts): void {
   app.get<ById>('/ui/api/incidents/:id', reading, async ({ params }): Promise<IncidentView> => {
     const incident = await incidentAt(params.id);
     const revisions = await fromStore(store.lessons.revisions(incident.mergedInto ?? incident.id), telemetry);
-    return { incident, timeline: timelineOf(incident, revisions), links: parts.links?.(incident) ?? [] };
+    const judged = incident.report && (provenIn(incident.report)?.finding ?? incident.report.findings[0]);
+    const remembered = judged && (await fromStore(store.memory.withFingerprint(judged.fingerprint), telemetry));
+    return {
+      incident,
+      timeline: timelineOf(incident, revisions),
+      links: parts.links?.(incident) ?? [],
+      standing: remembered?.standing,
+    };
   });
 
   app.get<ById>('/ui/api/incidents/:id/plot', reading, async ({ params }): Promise<Plot> => {

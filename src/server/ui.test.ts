@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { firing } from '../incidents/testing/pipeline.ts';
+import { firing, reportAlerts } from '../incidents/testing/pipeline.ts';
 import { temporaryFolder } from '../store/testing/temporary.ts';
 import { holds } from './auth.ts';
 import { isBehindHttps, openSession } from './session.ts';
@@ -101,6 +101,41 @@ it('serves the page to anyone, and its data to a session with the rights of its 
   const events = await get('/ui/api/events');
   await stop();
   expect(await events.text()).toContain('retry: 3000');
+});
+
+it('keeps a verdict in memory under the name of its giver, and shows it with the incident', async () => {
+  const finding = {
+    ...{ fingerprint: 'f1', severity: 'critical', cause: 'oom-killed', confidence: 'high', origin: 'analyzer' },
+    ...{ title: 'api runs out of memory', explanation: 'It is killed at its limit of 64Mi.' },
+    ...{ affected: [], path: [], change: null, evidence: [], remedy: { summary: 'Raise the limit.', commands: [] } },
+    object: { cluster: 'prod', group: 'apps', kind: 'Deployment', namespace: 'shop', name: 'api' },
+  };
+  async function investigate(...given) {
+    const { report } = await reportAlerts(...given);
+    return { report: { ...report, at: '2026-01-01T10:01:00.000Z', findings: [finding] } };
+  }
+  const { url, post, get, incidents, store } = await testServer({
+    access: { apiToken: () => 'api', users },
+    investigate,
+  });
+  await post(JSON.stringify({ alerts: [firing()] }));
+  await until(async () => expect((await incidents())[0]?.report).toBeTruthy());
+  const [{ id }] = await incidents();
+  const path = `/ui/api/incidents/${id}`;
+  const cookie = cookieOf(openSession('ops-token', false));
+  const headers = { cookie, 'x-lookout': '1', 'content-type': 'application/json' };
+  expect(await get(path)).not.toHaveProperty('standing');
+
+  for (const [right, standing] of [
+    [true, 'confirmed'],
+    [false, 'wrong'],
+  ]) {
+    const answer = await fetch(`${url}${path}/verdict`, { method: 'POST', headers, body: JSON.stringify({ right }) });
+    expect(answer.status).toBe(200);
+    const { items } = await store.memory.list({ limit: 5 });
+    expect(items).toMatchObject([{ fingerprint: 'f1', cause: 'oom-killed', standing, by: 'ops', incident: id }]);
+    expect((await get(path)).standing).toBe(standing);
+  }
 });
 
 it('polls once for all listeners, only while there are any, and drops one whose session has ended', async () => {

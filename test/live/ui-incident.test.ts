@@ -56,6 +56,8 @@ describe('lookout demo --serve', () => {
 
     await button(page, 'Right').click();
     await page.getByText('Remembered as right.').waitFor();
+    await page.reload();
+    await page.getByRole('button', { name: 'Right', pressed: true }).waitFor();
     const { items } = await read(demo, '/api/v1/memory');
     expect(items).toContainEqual(expect.objectContaining({ cause: 'liveness-probe-failing', standing: 'confirmed' }));
   });

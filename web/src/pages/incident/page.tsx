@@ -111,7 +111,12 @@ export function IncidentPage({ id }: { id: string }): JSX.Element {
       {report ? (
         <ReportView
           report={report}
-          actions={lead && can.includes('curate') && <Verdict key={lead.fingerprint} path={path} />}
+          actions={
+            lead &&
+            can.includes('curate') && (
+              <Verdict key={lead.fingerprint} path={path} standing={view.standing} onGiven={reload} />
+            )
+          }
         >
           {signals}
         </ReportView>
