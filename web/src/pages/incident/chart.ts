@@ -68,8 +68,11 @@ function options(
       const y = chart.valToPos(threshold, 'y', true);
       rule(chart, colour('threshold'), [chart.bbox.left, y], [chart.bbox.left + chart.bbox.width, y]);
     }
-    markTime(chart, colour('change'), change, 'change', 0);
-    markTime(chart, colour('fired'), fired, 'alert', 1);
+    // A label points to the middle, so the mark further out takes the upper row, where no line crosses it.
+    const offCentre = (time: number | null): number => Math.abs((time ?? start) - (start + end) / 2);
+    const changeRow = Number(offCentre(change) < offCentre(fired));
+    markTime(chart, colour('change'), change, 'change', changeRow);
+    markTime(chart, colour('fired'), fired, 'alert', 1 - changeRow);
   }
 
   return {

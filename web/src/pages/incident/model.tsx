@@ -48,7 +48,8 @@ export function ModelSays({ model, cost }: { model: ModelPart; cost: Cost }): JS
       )}
       {waitingFor && (
         <p class="rp-notice" data-tone="warning">
-          It needs a person's approval to call <code>{`${waitingFor.tool} ${waitingFor.arguments}`}</code>
+          It needs a person's approval to call <code>{`${waitingFor.tool} ${waitingFor.arguments}`}</code>{' '}
+          <Link href={`/runs/${encodeURIComponent(run)}`}>Review the call</Link>
         </p>
       )}
       <p class="rp-quiet">

@@ -31,9 +31,15 @@ export function Part({ title, class: name = '', children }: PartProps): JSX.Elem
   );
 }
 
-/** Lets a field's path wrap at its dots rather than inside a word. */
+/** Lets a field's path wrap at its dots, and a long name at its capitals, rather than inside a word. */
 export function Dotted({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/(?<=\.)(?=[a-z])/).flatMap((piece, at) => (at > 0 ? [<wbr key={at} />, piece] : [piece]))}</>;
+  return (
+    <>
+      {text
+        .split(/(?<=\.)(?=[a-z])|(?<=[A-Za-z]{15}[a-z])(?=[A-Z])/)
+        .flatMap((piece, at) => (at > 0 ? [<wbr key={at} />, piece] : [piece]))}
+    </>
+  );
 }
 
 /** One line, so that pasting it runs nothing that was not shown. */

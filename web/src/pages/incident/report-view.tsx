@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Report, ReportStatus } from '../../../../src/domain/report.ts';
-import { count, duration } from '../../../../src/domain/text.ts';
+import { count, duration, listOf } from '../../../../src/domain/text.ts';
 import { Badge, Time } from '../../components/index.ts';
 import { Background } from './background.tsx';
 import { cleaned } from './clean.ts';
@@ -14,7 +14,7 @@ import './report.css';
 const statusTones = { concluded: 'info', healthy: 'ok', inconclusive: 'warning', degraded: 'warning' } as const;
 
 const caveats: Partial<Record<ReportStatus, string>> = {
-  degraded: 'A source or the model failed, so this report may be incomplete. What is missing is under “Not seen”.',
+  degraded: 'A source or the model failed, so this report may be incomplete.',
   inconclusive: 'No cause is proven.',
 };
 
@@ -45,6 +45,7 @@ export function ReportView({ report: given, level = 2, actions, children }: Prop
   const { findings, model, status, summary } = report;
   const isSurvey = report.resolved !== undefined || report.morning !== undefined || model?.question !== undefined;
   const lead = isSurvey ? undefined : findings[0];
+  const unseen = listOf([...new Set(report.gaps.map(({ source }) => source))], 3);
   const says = model && <ModelSays model={model} cost={report.cost} />;
   // An answer's summary is its verified claims, which follow with their citations.
   const isAnswered = model?.claims.some(({ verified, text }) => verified && summary.includes(text));
@@ -64,6 +65,7 @@ export function ReportView({ report: given, level = 2, actions, children }: Prop
             {caveats[status] && (
               <p class="rp-notice" data-tone="warning">
                 {caveats[status]}
+                {status === 'degraded' && unseen && ` See “Not seen” for ${unseen}.`}
               </p>
             )}
             <Deeper>{lead && <FindingBody key={lead.fingerprint} finding={lead} />}</Deeper>

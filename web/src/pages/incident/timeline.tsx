@@ -51,7 +51,7 @@ export function Alerts({ alerts, total }: { alerts: Alert[]; total: number }): J
             <summary>
               <Badge tone={status === 'firing' ? 'critical' : 'ok'}>{status}</Badge>
               <span class="rp-folded-title">
-                {labels.alertname ?? 'Unnamed'}
+                <Dotted text={labels.alertname ?? 'Unnamed'} />
                 <span class="rp-quiet rp-line">{annotations.description ?? annotations.summary}</span>
               </span>
             </summary>
