@@ -118,6 +118,20 @@ describe('a flapper', () => {
     expect(desk.sent[2].report).toMatchObject({ revision: 2, findings: [{ cause: 'rule-flapping', title }] });
   });
 
+  it('gets its rule fix when its last end is admitted together with its next firing', async () => {
+    const desk = await openDesk();
+    for (let n = 0; n < 3; n++) await cycle(desk, api, MINUTE, 3 * MINUTE);
+    const fourth = desk.begin(api);
+    await desk.send(fourth);
+    await desk.pass(MINUTE);
+    const ended = desk.end(fourth);
+    await desk.pass(3 * MINUTE);
+    await desk.send(ended, desk.begin(api));
+    expect(await desk.incidents()).toMatchObject([
+      { state: 'open', report: { findings: [{ cause: 'rule-flapping' }] } },
+    ]);
+  });
+
   it('is not told while it ends within the wait, until it has a rule fix', async () => {
     const desk = await openDesk({ policy: { wait: 5 * MINUTE } });
     for (let n = 0; n < 3; n++) await cycle(desk, api, MINUTE, 10 * MINUTE);

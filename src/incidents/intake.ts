@@ -110,7 +110,7 @@ async function file(
   else if (began.length > 0) await investigateAgain(tx, head, began, now);
 
   for (const each of stored) await tx.incidents.putAlert(head.id, each);
-  if (flapper.alert.status === 'resolved') await noteFlapping(tx, head, flapper, now);
+  if (!group.alerts.every(isFiring)) await noteFlapping(tx, head, flapper, now);
   if (!stored.some(({ alert }) => isFiring(alert))) await closeIfOver(tx, head, occasion);
 }
 
