@@ -22,7 +22,7 @@ export function recalledLines(entry: Recalled, { at, findings }: Pick<Report, 'a
   if (role === 'note') return [`${text} (${by ? `${by}, ` : ''}${ago})`];
   const where = object && !entry.title.includes(object.name) ? ` (${object.name})` : '';
   const title = sentence(`${clip(entry.title)}${where}`);
-  const when = count === 1 ? `Once, ${ago}` : `${times(count)}, last ${ago}`;
+  const when = count <= 1 ? `Once, ${ago}` : `${times(count)}, last ${ago}`;
   if (standing === 'wrong') return [`${when}, and marked wrong${by ? ` by ${by}` : ''}: ${title}`];
   const recovered = recovery ? ` ${sentence(recovery)}` : '';
   if (role === 'counter-example') return [`${when}, the cause was another: ${title}${recovered}`];

@@ -128,7 +128,10 @@ describe('a mistake', () => {
     ],
     ['notify:\n  - type: webhook\n    uri: x', 'line 3: notify[0] has an unknown key "uri". Did you mean "url"?'],
     ['notify:\n  - type: webhook', 'line 2: notify[0].url is required.'],
-    ['notify:\n  - type: pigeon', 'line 2: notify[0].type must be one of: webhook, matrix, slack, teams, alertmanager.'],
+    [
+      'notify:\n  - type: pigeon',
+      'line 2: notify[0].type must be one of: webhook, matrix, slack, teams, alertmanager.',
+    ],
     ['notify: {type: webhook}', 'line 1: notify must be a list.'],
     [
       'deadlines: {source: 90s}',
