@@ -8,7 +8,6 @@ import { clusterNamed } from '../incidents/attempt.ts';
 import { noisyRulesOf } from '../incidents/views/noisy-rules.ts';
 import { plotOf } from '../incidents/views/plot.ts';
 import { timelineOf } from '../incidents/views/timeline.ts';
-import { provenIn } from '../knowledge/memory/admit.ts';
 import { asApi, fromStore, paging, storedId } from './api.ts';
 import { callerWith, holds, readersOnly } from './auth.ts';
 import { largestPage } from './limits.ts';
@@ -75,7 +74,7 @@ function incidentViews(app: FastifyInstance, parts: UiParts): void {
   app.get<ById>('/ui/api/incidents/:id', reading, async ({ params }): Promise<IncidentView> => {
     const incident = await incidentAt(params.id);
     const revisions = await fromStore(store.lessons.revisions(incident.mergedInto ?? incident.id), telemetry);
-    const judged = incident.report && (provenIn(incident.report)?.finding ?? incident.report.findings[0]);
+    const judged = incident.report?.findings[0];
     const remembered = judged && (await fromStore(store.memory.withFingerprint(judged.fingerprint), telemetry));
     return {
       incident,

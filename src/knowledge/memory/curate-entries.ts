@@ -48,12 +48,12 @@ export function draftOf(
   return { fingerprint, ...said, ...unset, alerts: [], fixes: [], count: 1, firstSeen: at, lastSeen: at };
 }
 
-/** A report's root cause, which is already redacted. Its count is 0, since only a resolved incident counts. */
+/** The finding that leads a report, already redacted. Its count is 0, since only a resolved incident counts. */
 export function judgedDraft(report: Report, incident: string | null): Draft | null {
   const { findings, evidence, alerts, at } = report;
-  const proven = provenIn(report);
-  const finding = proven?.finding ?? findings[0];
+  const [finding] = findings;
   if (!finding) return null;
+  const proven = provenIn({ ...report, findings: [finding] });
   const { fingerprint, cause, object, title, explanation: text } = finding;
   const cited = evidence.find(({ id }) => id === finding.evidence[0]);
   return {

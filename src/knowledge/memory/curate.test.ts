@@ -33,6 +33,14 @@ it('judges an open incident, and lets a correction outrank a judgement', async (
   expect(changes.map(({ action }) => action)).toEqual(['wrong', 'correct']);
 });
 
+it('judges the finding that leads the report, even if a proven one follows', async () => {
+  const { desk } = await opened();
+  const rule = { ...finding, fingerprint: 'rule', object: { ...object, kind: 'AlertRule' } };
+  const findings = [rule, { ...finding, evidence: ['e1'] }];
+  const shown = { ...report, findings, evidence: [{ id: 'e1', excerpt: 'OOMKilled' }] };
+  expect(await desk.judge(shown, false, 'ops')).toMatchObject({ fingerprint: 'rule', evidence: null });
+});
+
 it("holds a model's notes for a person, redacted and capped", async () => {
   const { desk, all } = await opened();
   const tool = noteTool(desk, { cluster: { name: 'prod' }, redactor: createRedactor() }, 'r');
