@@ -65,8 +65,29 @@ export function objectTerm({ namespace, name }: ReportObject, about: 'note' | 'i
   return `${about}:${namespace ?? ''}/${name}`.toLowerCase().slice(0, 330);
 }
 
-export function causeTerm(cause: string, { name }: ReportObject): string {
-  return `cause:${cause}/${name}`.toLowerCase().slice(0, 330);
+/**
+ * Causes with one mechanism and one kind of fix, whatever the service runs. Any other cause either has many reasons,
+ * as a crash or an OOM kill has, or is about one named thing, such as a Secret or a tag.
+ */
+const narrowCauses = new Set(
+  `wrong-architecture image-registry-rate-limited slow-start-killed security-context-refused read-only-filesystem
+  pod-security-denied service-selector-mismatch service-target-port-wrong listens-on-loopback dns-policy-wrong
+  conntrack-exhausted pod-ips-exhausted host-port-taken volume-multi-attach volume-placement-conflict
+  storage-class-missing no-default-storage-class reference-grant-missing pdb-blocks-eviction hpa-request-missing
+  statefulset-rollout-stuck job-sidecar-running cronjob-blocked cpu-throttled webhook-tls-failed`.split(/\s+/),
+);
+
+/** Whether what was learnt of this cause on one service holds for another. */
+export function isNarrow(cause: string | null): boolean {
+  return cause !== null && narrowCauses.has(cause);
+}
+
+/** The cause on a service of this name, and a narrow cause anywhere. */
+export function causeTerms(cause: string | null, object: ReportObject | null): string[] {
+  return [
+    ...(cause && object ? [`cause:${cause}/${object.name}`.toLowerCase().slice(0, 330)] : []),
+    ...(isNarrow(cause) ? [`cause:${cause}`] : []),
+  ];
 }
 
 /** Every entry that can be recalled has it, so its frequency is their number. */
@@ -79,7 +100,7 @@ export function termsOf(entry: Omit<MemoryEntry, 'id'>): string[] {
   return [
     anyTerm,
     ...(object ? [objectTerm(object, origin === 'note' ? 'note' : 'incident')] : []),
-    ...(object && cause ? [causeTerm(cause, object)] : []),
+    ...causeTerms(cause, object),
     ...new Set([...wordsOfEntry(entry), ...wordsOf(`${object?.name ?? ''} ${entry.alerts.join(' ')}`)]),
   ];
 }

@@ -30,9 +30,9 @@ function objectOf(path: Cell): ReportObject | null {
   return { cluster: 'prod', kind, namespace: namespace || null, name };
 }
 
-export async function loadEntries(store: Store): Promise<void> {
+export async function loadEntries(store: Store, file: 'entries' | 'unseen-entries' = 'entries'): Promise<void> {
   const seen = new Date().toISOString();
-  const groups = Object.entries(read<Record<string, Record<string, EntryRow>>>('entries'));
+  const groups = Object.entries(read<Record<string, Record<string, EntryRow>>>(file));
   await store.transact(async ({ memory }) => {
     for (const [group, rows] of groups) {
       for (const [fingerprint, [cause, object, alert, title, text]] of Object.entries(rows)) {
@@ -66,11 +66,11 @@ function queryOf(kind: string, [precedent, cause, object, alert, text]: QueryRow
 }
 
 /** Call `loadEntries` first. A gap is an error, since the score would then be of something else. */
-export async function score(recall: Recall, half: 'tuning' | 'held-out' | 'blind'): Promise<Score> {
+export async function score(recall: Recall, file: 'studied' | 'unseen'): Promise<Score> {
   const kinds: Score['kinds'] = {};
   const misses: string[] = [];
   let first = 0;
-  for (const [kind, rows] of Object.entries(read<Record<string, QueryRow[]>>(half))) {
+  for (const [kind, rows] of Object.entries(read<Record<string, QueryRow[]>>(file))) {
     let wrong = 0;
     for (const row of rows) {
       const { entries, gap } = await recall(queryOf(kind, row), new AbortController().signal);

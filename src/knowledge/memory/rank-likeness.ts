@@ -66,6 +66,14 @@ function coverageOf(
   };
 }
 
+/** Whether the entry's evidence and the query name a fault that the entry's cause and title do not already imply. */
+export function sharesReason({ cause, title, evidence }: MemoryEntry, { notions }: Clues): boolean {
+  const implied = notionsOf(`${cause}\n${title}`);
+  return [...notionsOf(evidence ?? '').keys()].some(
+    (notion) => notion.tells === 1 && notions.has(notion) && !implied.has(notion),
+  );
+}
+
 export function likenessOf(entry: MemoryEntry, clues: Clues): Likeness {
   const { query, weights, similarities } = clues;
   const words = wordsOfEntry(entry);

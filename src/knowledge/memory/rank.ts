@@ -1,6 +1,6 @@
 import type { MemoryEntry, Recalled, RecallQuery } from '../../domain/memory.ts';
-import { wordsOf } from '../../domain/memory-terms.ts';
-import { type Clues, type Likeness, likenessOf } from './rank-likeness.ts';
+import { isNarrow, wordsOf } from '../../domain/memory-terms.ts';
+import { type Clues, type Likeness, likenessOf, sharesReason } from './rank-likeness.ts';
 import { isGeneric } from './terms.ts';
 
 const mostRecalled = 3;
@@ -88,10 +88,11 @@ function judge(entry: MemoryEntry, clues: Clues): Judged | undefined {
   const otherCause = entry.cause !== null && query.cause !== null && !sameCause;
   const rival = otherCause && entry.origin === 'incident';
   const floor = kin !== 'none' ? floors.here : rival ? floors.rival : floors.elsewhere;
-  // Two findings of one cause mean much the same on any service, so meaning alone does not join them.
-  const byMeaning = similarity >= floor.similarity && (rare > 0 || !sameCause);
+  // Code words its findings alike on any service, so meaning alone does not join two of them.
+  const bothFindings = entry.origin === 'incident' && query.object !== null && kin === 'none';
+  const byMeaning = similarity >= floor.similarity && (rare > 0 || (!sameCause && (faults > 0 || !bothFindings)));
   const byWords = floor.words.some((least) => rare >= least.rare && overlap >= least.overlap);
-  const retold = entry.origin !== 'incident' || query.cause === null;
+  const retold = entry.origin !== 'incident' || query.cause === null || (sameCause && sharesReason(entry, clues));
   const searched = isSearch(clues);
   const alike = searched
     ? answersSearch(likeness, clues.weights.size)
@@ -108,6 +109,7 @@ function judge(entry: MemoryEntry, clues: Clues): Judged | undefined {
   const place = query.fingerprints.indexOf(entry.fingerprint);
   if (place >= 0) return as('precedent', 'fingerprint', place === 0 ? 100 : 2 + 1 / place);
   if (sameCause && kin !== 'none') return as('precedent', 'cause', 0.3);
+  if (sameCause && isNarrow(entry.cause)) return as('precedent', 'cause', 0.1);
   if (otherCause && (kin === 'same' || (sameAlert && (alike || kin === 'namesake'))))
     return as('counter-example', 'text');
   return alike || (kin !== 'none' && sameAlert) ? as('precedent', 'text') : undefined;

@@ -58,6 +58,22 @@ it('joins two services by rare words, and not by cause or alert', async () => {
   expect(await recalled({ store }, { ...elsewhere, text: `${said} vips TIFF` })).toEqual(['a precedent text']);
 });
 
+it('joins two services by a narrow cause, with no word in common', async () => {
+  const cause = 'wrong-architecture';
+  const { store } = await holding(remembered('a', { cause }));
+  expect(await recalled({ store }, { ...elsewhere, cause, text: 'No match for platform' })).toEqual([
+    'a precedent cause',
+  ]);
+});
+
+it('joins two services by a broad cause only when their evidence names one fault', async () => {
+  const crash = { cause: 'app-crash', title: 'checkout crashes', text: 'It exits.', evidence: 'SIGSEGV' };
+  const { store } = await holding(remembered('a', crash));
+  const crashed = (line) => recalled({ store }, { ...elsewhere, cause: crash.cause, text: `tiler crashes. ${line}` });
+  expect(await crashed('Segmentation fault')).toEqual(['a precedent text']);
+  expect(await crashed('Null pointer')).toEqual([]);
+});
+
 it('recalls an import that names the cause in everyday words, and not its neighbour', async () => {
   const imported = { origin: 'import', cause: null, alerts: [], title: 'Outage', evidence: null };
   const { store } = await holding(

@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/errors.ts';
 import type { MeaningIndex, MemoryEntry, MemoryIndex, Recall, RecallQuery } from '../../domain/memory.ts';
-import { anyTerm, causeTerm, objectTerm, wordsOf } from '../../domain/memory-terms.ts';
+import { anyTerm, causeTerms, objectTerm, wordsOf } from '../../domain/memory-terms.ts';
 import { clip, sentence } from '../../domain/text.ts';
 import { rank } from './rank.ts';
 import { weightOf } from './terms.ts';
@@ -43,8 +43,8 @@ async function within<T>(ms: number, outer: AbortSignal, work: (signal: AbortSig
 }
 
 function keysOf({ object, cause }: RecallQuery): string[] {
-  if (!object) return [];
-  return [objectTerm(object, 'incident'), objectTerm(object, 'note'), ...(cause ? [causeTerm(cause, object)] : [])];
+  const about = object ? [objectTerm(object, 'incident'), objectTerm(object, 'note')] : [];
+  return [...about, ...causeTerms(cause, object)];
 }
 
 /** The entries that share most with the query, among the newest that hold its rarest words, or others for them, or name its object. */

@@ -26,7 +26,7 @@ http504, gateway timeout
 http413, body|payload|entity|upload|attachment size|large|big|limit
 http429, rate limit, ratelimit, toomanyrequests, too many requests, api|provider|vendor throttle
 sigterm, graceful, prestop, pre stop, connection draining
-time skew|drift|sync, clock skew|drift|sync|synchronised|synchronized, ntp, chrony, timesyncd, clock wrong|ahead|behind, not yet valid
+time skew|drift|sync, clock skew|drift|sync|synchronised|synchronized, ntp, chrony, timesyncd, clock wrong|ahead|behind, not yet valid, before issued|nbf, issued in the future, too skewed
 credentials|password|authentication|auth reject|fail|wrong|invalid|rotate|expire|stale, http401, unauthorized, unauthenticated
 rbac, forbidden, rolebinding, role binding, clusterrole, http403, permission|access denied|missing|lack|lost, not authorized
 iam, irsa, sts, assume role, workload|web identity
@@ -70,7 +70,16 @@ session, logout, logged|signed|kicked out
 deadline, job timeout, job timed out
 known hosts, knownhosts, host key, ssh
 scrape, service monitor, servicemonitor, metrics path|endpoint|missing, target down
-cardinality, series explosion|many`;
+cardinality, series explosion|many
+eaddrinuse, already in use, port clash|conflict|taken, hostport
+loopback, listen|bind|bound localhost
+eacces, fsgroup, chown, chmod, file|directory|volume ownership
+ephemeral storage, emptydir, empty dir
+anti affinity, antiaffinity, topology spread, max skew
+volume|pv|disk affinity, volume|pv|disk zone
+priority class, priorityclass, priority preempt|evict
+concurrency policy, job|cron|cronjob overlap
+immutable field|selector`;
 
 /** Parts of a platform. Each can fail in many ways, so sharing one says half as much. */
 export const subjects = `
