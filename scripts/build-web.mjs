@@ -13,7 +13,9 @@ function filesIn(folder) {
 }
 
 function digest() {
-  const sources = ['web', 'src/domain'].flatMap((folder) => filesIn(folder).map((file) => `${folder}/${file}`));
+  const sources = ['web', 'src/domain', 'src/channels/render'].flatMap((folder) =>
+    filesIn(folder).map((file) => `${folder}/${file}`),
+  );
   const hash = createHash('sha256');
   for (const file of [...sources, 'package.json', 'scripts/build-web.mjs'])
     hash.update(file).update(readFileSync(file));

@@ -18,6 +18,9 @@ const sources = [
   'model',
   'holmes',
   'mcp',
+  'git',
+  'embeddings',
+  'qdrant',
 ];
 const investigated: (ReportStatus | 'failed')[] = ['concluded', 'healthy', 'inconclusive', 'degraded', 'failed'];
 const delivered: Delivery['outcome'][] = ['sent', 'retry', 'rejected'];
