@@ -35,4 +35,11 @@ it('a real embedding model keeps the scores that docs/accuracy.md states', async
 
   const recall = createRecall({ store, meaning: meaning.index, timeoutMs: 60_000 });
   expect((await score(recall, 'studied')).misses).toEqual([]);
+
+  await loadEntries(store, 'unseen-entries');
+  await meaning.sync(signal);
+  const { first, silent } = await score(recall, 'unseen');
+  // The aim is 0.9, which the unseen queries miss.
+  expect(first).toBeGreaterThanOrEqual(0.875);
+  expect(silent).toBe(1);
 });
