@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Check } from '../domain/checks.ts';
 import type { HttpRequest } from '../domain/http.ts';
+import { parseObject } from '../domain/json.ts';
 import { didYouMean } from '../domain/near.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 import { openHttpService } from '../sources/http.ts';
 import { serviceOf } from '../sources/models/config.ts';
-import { objectOf } from '../sources/models/refusals.ts';
 import type { Config } from './config/schema.ts';
 import { checkService, type Probe } from './doctor-services.ts';
 
@@ -45,7 +45,7 @@ async function read<T>(
 ): Promise<{ status?: number; found?: T }> {
   const service = openHttpService(config);
   const reply = await service.request({ method: 'GET', path }).finally(service.close);
-  return reply.answered ? { status: reply.status, found: schema.safeParse(objectOf(reply.body)).data } : {};
+  return reply.answered ? { status: reply.status, found: schema.safeParse(parseObject(reply.body)).data } : {};
 }
 
 function windowDoubt(

@@ -1,3 +1,4 @@
+import { type Fields, isFields } from '../domain/json.ts';
 import type { JsonSchema } from '../domain/model.ts';
 import type { Answer } from '../domain/runs.ts';
 import { clip } from '../domain/text.ts';
@@ -54,11 +55,6 @@ const NARRATION =
 const BLANK = /^(?:<[^<>]*>|\.{3}|…|string|none|null|n\/a|unknown|-)?$/i;
 
 type Parsed = { answer: Answer } | { problem: string };
-type Fields = Record<string, unknown>;
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Empty for anything but text, and for a slot of the example that was not filled in. */
 function filled(value: unknown, limit: number): string {

@@ -1,10 +1,10 @@
 // Checked by hand rather than by a schema library: this runs at the CLI's start and for every alert of a storm.
+
 import { type Alert, fingerprintOf } from '../domain/alerts.ts';
 import { LookoutError } from '../domain/errors.ts';
+import { type Fields, isFields } from '../domain/json.ts';
 import { clip } from '../domain/text.ts';
 import { withGrafanaFields } from './webhook-body-grafana.ts';
-
-type Fields = Record<string, unknown>;
 
 const timestamp = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?$/i;
 const usableFingerprint = /^[\w.:-]{1,128}$/;
@@ -15,10 +15,6 @@ function malformed(problem: string): LookoutError {
     message: `Not an Alertmanager webhook body: ${problem}.`,
     hint: 'The least it needs is {"alerts":[{"labels":{"alertname":"..."}}]}.',
   });
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isBlank(value: unknown): value is undefined | null | '' {

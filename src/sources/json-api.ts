@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { HttpAnswer, HttpReply, HttpService } from '../domain/http.ts';
+import { jsonOf } from '../domain/json.ts';
 import type { ReadContext } from '../domain/ports.ts';
 import { present, type Read, type Unknown, unknown } from '../domain/reads.ts';
 import { clip } from '../domain/text.ts';
@@ -70,14 +71,6 @@ export class JsonApi {
     // If others were answered meanwhile, only this query was slow.
     else if (contact.answers === answersBefore) contact.silence = reply;
     return reply;
-  }
-}
-
-export function jsonOf(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
   }
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Posted } from '../../domain/chat.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { HttpAnswer, HttpRequest, HttpService } from '../../domain/http.ts';
+import { jsonOf } from '../../domain/json.ts';
 
 interface Details {
   fix?: string | undefined;
@@ -35,14 +36,6 @@ export function lenient<T>(shape: z.ZodType<T>): z.ZodType<T | undefined> {
   return shape.optional().catch(undefined);
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 const errorBody = z
   .object({ errcode: lenient(z.string().regex(/^M_[A-Z_]{1,40}$/)), retry_after_ms: lenient(z.number().min(0)) })
   .catch({ errcode: undefined, retry_after_ms: undefined });
@@ -50,7 +43,7 @@ const errorBody = z
 const wrongAddress = "Set url to the homeserver's client address, without /_matrix.";
 
 function refusal({ status, body, retryAfterMs }: HttpAnswer): MatrixError {
-  const { errcode, retry_after_ms } = errorBody.parse(parseJson(body));
+  const { errcode, retry_after_ms } = errorBody.parse(jsonOf(body));
   const details = { status, errcode, afterMs: retryAfterMs ?? retry_after_ms };
   if (status === 401) {
     const fix = "Set token to a current access token of Lookout's account.";
@@ -78,7 +71,7 @@ export function matrixApi(http: HttpService, signal: AbortSignal): Api {
     if (!reply.answered) throw new MatrixError(`The homeserver ${reply.reason}.`);
     if (reply.status >= 300) throw refusal(reply);
     if (reply.cut) throw new MatrixError("The homeserver's answer is too large to read.");
-    const parsed = shape.safeParse(parseJson(reply.body));
+    const parsed = shape.safeParse(jsonOf(reply.body));
     if (!parsed.success) throw new MatrixError('The answer is not that of a Matrix homeserver.', { fix: wrongAddress });
     return parsed.data;
   };

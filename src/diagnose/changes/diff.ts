@@ -1,3 +1,4 @@
+import { type Fields, isFields } from '../../domain/json.ts';
 import type { FieldChange } from '../../domain/report.ts';
 import { clip } from '../../domain/text.ts';
 import { inline } from '../cite.ts';
@@ -9,14 +10,8 @@ export interface Difference extends FieldChange {
   segments: Segment[];
 }
 
-type Fields = Record<string, unknown>;
-
 const MAX_VALUE = 300;
 const listKeys = ['mountPath', 'name', 'containerPort', 'port', 'topologyKey', 'key'];
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** In place of an old value that nothing records. */
 export const NOT_KNOWN = '(not known)';

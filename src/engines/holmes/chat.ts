@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { HttpAnswer, HttpService } from '../../domain/http.ts';
+import { jsonOf } from '../../domain/json.ts';
 import type { JsonSchema, ModelAnswer, ModelReply } from '../../domain/model.ts';
 import { sentence } from '../../domain/text.ts';
 
@@ -39,14 +40,6 @@ export interface ChatRequest {
   ask: string;
   instructions: string;
   answerSchema?: JsonSchema | undefined;
-}
-
-function jsonOf(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }
 
 /** HolmesGPT turns each failure of its model but 401 and 429 into a 500, after retries of its own. */

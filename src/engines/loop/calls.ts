@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../domain/errors.ts';
+import { parseObject } from '../../domain/json.ts';
 import type { ToolCall } from '../../domain/model.ts';
 import { didYouMean } from '../../domain/near.ts';
 import { type Read, unknown } from '../../domain/reads.ts';
@@ -9,7 +10,7 @@ import type { Admission, Sighting } from '../../domain/tools.ts';
 import { roundsOf, type StepOf, stepsOf } from './history.ts';
 import { answerReserveMs, type LiveRun, msLeft, OUT_OF_TIME } from './live-run.ts';
 import { failed } from './loop.ts';
-import { CALLS_A_REPLY, parseObject } from './replies.ts';
+import { CALLS_A_REPLY } from './replies.ts';
 import { keep, pageSpec, readPage, show } from './results.ts';
 import { defuse, fence } from './text.ts';
 import { within } from './waiting.ts';

@@ -1,3 +1,4 @@
+import { parseObject } from '../../domain/json.ts';
 import type { ModelMessage, ModelRequest, ToolCall, ToolSpec } from '../../domain/model.ts';
 import type { EngineTask, Trajectory } from '../../domain/runs.ts';
 import { clip } from '../../domain/text.ts';
@@ -5,7 +6,7 @@ import { answerInstructions, answerSchema } from '../answer.ts';
 import { estimateTokens } from '../tokens.ts';
 import { roundsOf, type StepOf, stepsOf } from './history.ts';
 import type { LiveRun } from './live-run.ts';
-import { parseObject, redactCalls } from './replies.ts';
+import { redactCalls } from './replies.ts';
 import { defuse, fence, shorten } from './text.ts';
 
 const ROLE = `You are an SRE with read-only access to a Kubernetes cluster.

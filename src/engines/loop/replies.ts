@@ -1,3 +1,4 @@
+import { parseObject } from '../../domain/json.ts';
 import type { ModelAnswer, ModelReply, ToolCall } from '../../domain/model.ts';
 import type { Answer, EngineTask, RunStep } from '../../domain/runs.ts';
 import { parseAnswer } from '../answer.ts';
@@ -12,16 +13,6 @@ const CALL_AS_TEXT = [
   /"(?:tool_calls|function_call)"\s*:/,
   /^\s*\[?[a-z][\w.]{0,63}\((?:\{|\w+=)/,
 ];
-
-/** Undefined for what is not a JSON object. */
-export function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? { ...value } : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The calls redacted. `echo` is opaque and goes back to where it came from, which refuses it if it has changed. */
 export function redactCalls(calls: readonly ToolCall[], redact: EngineTask['redact']): ToolCall[] {

@@ -1,4 +1,4 @@
-export type Fields = Record<string, unknown>;
+import { type Fields, isFields } from '../../domain/json.ts';
 
 const MAX_BYTES = 32 * 1024;
 /** Room for the note about the cut, and for a placeholder in the cut line. */
@@ -6,10 +6,6 @@ const MARGIN = 256;
 const COPIES =
   /last-applied|last-configuration|original-configuration|^kapp\.k14s\.io\/original(?:-diff)?$|^objectset\.rio\.cattle\.io\/applied$/;
 const WRITTEN_BY_CONTROLLERS = new Set(['Event', 'EndpointSlice', 'Endpoints']);
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Equality of JSON values, at a fraction of the cost of `util.isDeepStrictEqual`. */
 export function isSame(a: unknown, b: unknown): boolean {

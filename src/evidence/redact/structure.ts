@@ -1,6 +1,7 @@
+import { type Fields, isFields } from '../../domain/json.ts';
 import { findSecrets, mayHoldSecret } from './find.ts';
 import { holdsSecret, namesSecret, type Secrecy, schemeLength, secrecyOf } from './names.ts';
-import { cap, type Fields, isCopyAnnotation, isFields, isSame, reduce } from './reduce.ts';
+import { cap, isCopyAnnotation, isSame, reduce } from './reduce.ts';
 import type { Scrubber } from './scrubber.ts';
 import { type Span, spanOf } from './spans.ts';
 

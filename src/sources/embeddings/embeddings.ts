@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { HttpAnswer, HttpService } from '../../domain/http.ts';
+import { jsonOf } from '../../domain/json.ts';
 import type { Embedder, Vector } from '../../domain/vectors.ts';
-import { jsonOf } from '../json-api.ts';
 
 /** In characters. Small models read about this much. */
 const longestText = 1500;

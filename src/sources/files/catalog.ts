@@ -1,7 +1,8 @@
+import { isFields } from '../../domain/json.ts';
 import { builtInKinds, findBuiltIn, type Kind } from '../../domain/kinds.ts';
 import { type KubeObject, nameOf, namespaceOf } from '../../domain/objects.ts';
 import type { GetQuery, ListQuery } from '../../domain/queries.ts';
-import { isFields, isSecret, typeKey, typeOf } from './shapes.ts';
+import { isSecret, typeKey, typeOf } from './shapes.ts';
 
 type Scope = Pick<ListQuery, 'group' | 'kind' | 'namespace'>;
 type ByName = Map<string, KubeObject>;

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
+import { isFields } from '../../domain/json.ts';
 import { builtIn, findBuiltIn } from '../../domain/kinds.ts';
 import { type BuiltIn, type KubeObject, namespaceOf } from '../../domain/objects.ts';
 import { queryKey } from '../../domain/queries.ts';
@@ -6,7 +7,7 @@ import { Catalog } from './catalog.ts';
 import type { Contents } from './documents.ts';
 import { dumpedLog } from './dumped-log.ts';
 import type { Snapshot } from './objects.ts';
-import { adopt, isFields, isSecret, typeKey, typeOf } from './shapes.ts';
+import { adopt, isSecret, typeKey, typeOf } from './shapes.ts';
 
 /** What `kubectl cluster-info dump` writes for each namespace, in its order: the file's name and the kind in it. */
 const dumped = new Map<string, BuiltIn>([

@@ -1,6 +1,6 @@
 import { type Document, isNode, isScalar, LineCounter, type Pair, parseAllDocuments, visit } from 'yaml';
 import { LookoutError } from '../../domain/errors.ts';
-import { isFields } from './shapes.ts';
+import { isFields } from '../../domain/json.ts';
 import { readText } from './text.ts';
 
 const maxBytes = 8 * 2 ** 20;

@@ -1,5 +1,5 @@
 import { LookoutError } from '../../domain/errors.ts';
-import { isFields } from './shapes.ts';
+import { isFields } from '../../domain/json.ts';
 
 const saveObjects = 'Save the objects with "kubectl get all,events -n NAMESPACE -o json".';
 

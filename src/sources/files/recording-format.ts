@@ -1,6 +1,6 @@
 import { LookoutError } from '../../domain/errors.ts';
+import { type Fields, isFields } from '../../domain/json.ts';
 import type { Recording } from '../../domain/recording.ts';
-import { type Fields, isFields } from './shapes.ts';
 
 const newestVersion = 1;
 

@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { LookoutError } from '../../domain/errors.ts';
+import { type Fields, isFields } from '../../domain/json.ts';
 import type { Rule } from '../../domain/signals.ts';
 import { clip, count } from '../../domain/text.ts';
 import { parseContents } from './documents.ts';
 import { filesUnder } from './folder.ts';
-import { type Fields, isFields } from './shapes.ts';
 import { readText } from './text.ts';
 
 const MAX_RULES = 5000;

@@ -1,11 +1,6 @@
+import { isFields } from '../../domain/json.ts';
 import { apiVersionOf, builtInKinds, findBuiltIn } from '../../domain/kinds.ts';
 import { groupOf, type KubeObject } from '../../domain/objects.ts';
-
-export type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function isSecret(type: { group: string; kind: string }): boolean {
   return type.group === '' && type.kind === 'Secret';

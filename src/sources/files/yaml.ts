@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
+import { isFields } from '../../domain/json.ts';
 import { noise, type Parsed } from './segments.ts';
-import { isFields } from './shapes.ts';
 
 const noiseLines = new RegExp(`${noise.source}.*`, 'gm');
 

@@ -1,7 +1,7 @@
+import { parseObject } from '../../domain/json.ts';
 import type { FinishReason, ModelAnswer, ModelMessage, ModelRequest, ToolCall } from '../../domain/model.ts';
 import type { Feature } from './features.ts';
 import type { SdkCall, SdkResult } from './providers.ts';
-import { objectOf } from './refusals.ts';
 
 type SdkMessage = SdkCall['prompt'][number];
 
@@ -11,7 +11,7 @@ function callPart({ id, name, arguments: written, echo }: ToolCall) {
     toolCallId: id,
     toolName: name,
     // Servers refuse a whole conversation for one call whose arguments are not an object.
-    input: objectOf(written) ?? {},
+    input: parseObject(written) ?? {},
     providerOptions: typeof echo === 'string' ? { google: { thoughtSignature: echo } } : undefined,
   };
 }

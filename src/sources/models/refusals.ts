@@ -1,4 +1,5 @@
 import type { HttpAnswer, NoAnswer } from '../../domain/http.ts';
+import { parseObject } from '../../domain/json.ts';
 import type { ModelReply } from '../../domain/model.ts';
 import { clip, sentence } from '../../domain/text.ts';
 
@@ -12,18 +13,9 @@ export interface Complaint {
   retryAfterMs: number | undefined;
 }
 
-export function objectOf(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? { ...value } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined for a success. Proxies send some errors with a 200, and the real status inside. */
 export function complaintIn({ status, body, retryAfterMs }: HttpAnswer): Complaint | undefined {
-  const json = objectOf(body);
+  const json = parseObject(body);
   const error = json?.error ?? (json?.object === 'error' ? json : undefined);
   if (status < 300 && !error) return undefined;
   const { message, code } = (error ?? json ?? {}) as { message?: unknown; code?: unknown };

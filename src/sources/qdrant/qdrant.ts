@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { HttpRequest, HttpService } from '../../domain/http.ts';
+import { jsonOf } from '../../domain/json.ts';
 import type { Neighbour, Vector, VectorShelf } from '../../domain/vectors.ts';
-import { jsonOf } from '../json-api.ts';
 
 // The name of a collection's one vector is its space, and marks it as Lookout's on any version of Qdrant. The random end
 // makes a collection that was lost and made again a new space, which is then filled again.

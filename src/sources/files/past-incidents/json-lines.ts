@@ -1,18 +1,10 @@
+import { isFields, jsonOf } from '../../../domain/json.ts';
 import type { PastRecord, Place } from '../../../domain/past-incidents.ts';
-import { isFields } from '../shapes.ts';
 import { fieldsOf } from './fields.ts';
 import { broken, checkCount } from './refusals.ts';
 
 /** Strings, so that the brackets within them are passed over, and what gives JSON its structure. */
 const tokens = /"(?:[^"\\\n]|\\.)*"|[{}[\]\n]/g;
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Exports often keep fields one level down, under `labels`, `payload` or `fields`. */
 function recordOf(value: unknown, place: Place): PastRecord {
@@ -30,7 +22,7 @@ function spread(text: string, file: string): PastRecord[] {
     if (token === '\n') line++;
     else if ((token === '{' || token === '[') && depth++ === level) [start, startLine] = [index, line];
     else if ((token === '}' || token === ']') && --depth === level) {
-      checkCount(records.push(recordOf(parsed(text.slice(start, index + 1)), { file, line: startLine })));
+      checkCount(records.push(recordOf(jsonOf(text.slice(start, index + 1)), { file, line: startLine })));
     }
   }
   if (depth === 0) return records;
@@ -42,5 +34,5 @@ export function fromJson(text: string, file: string): PastRecord[] {
   if (/^\s*(\[|\{[ \t]*\n)/.test(bare)) return spread(bare, file);
   const lines = bare.split('\n').flatMap((each, at) => (each.trim() ? [{ json: each.trim(), line: at + 1 }] : []));
   checkCount(lines.length);
-  return lines.map(({ json, line }) => recordOf(parsed(json.replace(/,$/, '')), { file, line }));
+  return lines.map(({ json, line }) => recordOf(jsonOf(json.replace(/,$/, '')), { file, line }));
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { isFields } from '../../../domain/json.ts';
 import type { PastRecord } from '../../../domain/past-incidents.ts';
-import { isFields } from '../shapes.ts';
 import { parseYaml } from '../yaml.ts';
 import { fieldsOf, isField } from './fields.ts';
 
