@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../domain/abort.ts';
 import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource, OutsideCall, ReadContext, SelfReviews } from '../domain/ports.ts';
 import { type Read, unknown } from '../domain/reads.ts';
@@ -38,22 +39,15 @@ interface Proof {
   passed: Promise<unknown>;
 }
 
-function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return Promise.resolve();
+/** Any number of reads may wait on one signal. */
+async function waitFor(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
   setMaxListeners(0, signal);
-  return new Promise((resolve) => {
-    function done(): void {
-      signal.removeEventListener('abort', done);
-      resolve();
-    }
-    signal.addEventListener('abort', done);
-    void work.then(done);
-  });
+  await unlessAborted(signal, () => work);
 }
 
 function heldBack(cluster: ClusterSource, proof: Proof): ClusterSource {
   async function proven<T>({ signal }: ReadContext, read: () => Promise<Read<T>>): Promise<Read<T>> {
-    if (proof.obstacle) await unlessAborted(proof.first, signal);
+    if (proof.obstacle) await waitFor(proof.first, signal);
     if (!proof.obstacle) return read();
     return unknown('failed', `The cluster is not read until its identity is proven read-only. ${proof.obstacle}`);
   }
@@ -64,7 +58,7 @@ function heldBack(cluster: ClusterSource, proof: Proof): ClusterSource {
     logs: (query, onLine, context) => proven(context, () => cluster.logs(query, onLine, context)),
     kinds: (context) => proven(context, () => cluster.kinds(context)),
     async watch(kind, observer, signal, onCall) {
-      await unlessAborted(proof.passed, signal);
+      await waitFor(proof.passed, signal);
       if (!proof.obstacle) await cluster.watch?.(kind, observer, signal, onCall);
     },
   };

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stoppable } from '../domain/abort.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Store } from '../domain/work.ts';
 import type { Observe } from './activity.ts';
@@ -20,30 +21,19 @@ const unclaimedMs = 3_600_000;
 
 /** Deletes what is past its retention, and sets aside the messages that no channel will take, until stopped. */
 export function keepHouse({ store, channels, retentionMs, observe }: Options): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  const rest = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => undefined);
-
   async function tidy(now: number): Promise<number> {
     const stray = { except: channels, before: now - unclaimedMs, limit: batch };
     const abandoned = await store.transact(({ outbox }) => outbox.abandon(stray));
     return abandoned + (await store.prune(now - retentionMs, batch));
   }
 
-  async function loop(): Promise<void> {
+  return stoppable(async (signal) => {
     while (!signal.aborted) {
       const done = await tidy(Date.now()).catch((error: unknown) =>
         observe({ type: 'storage-failed', reason: messageOf(error) }),
       );
-      await rest(done ? restMs : Math.min(everyMs, Math.max(retentionMs, 1000)));
+      const waitMs = done ? restMs : Math.min(everyMs, Math.max(retentionMs, 1000));
+      await sleep(waitMs, undefined, { signal }).catch(() => undefined);
     }
-  }
-
-  const ended = loop();
-  return {
-    stop() {
-      stopping.abort();
-      return ended;
-    },
-  };
+  });
 }

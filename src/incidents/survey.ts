@@ -1,4 +1,5 @@
 import { inContext, kubectl } from '../diagnose/kubectl.ts';
+import { unlessAborted } from '../domain/abort.ts';
 import { builtIn, builtInKinds, matchKind } from '../domain/kinds.ts';
 import { type Objects, qualifiedName } from '../domain/objects.ts';
 import type { Report } from '../domain/report.ts';
@@ -94,16 +95,16 @@ function namespacesOf({ targets }: Request, { subject, alerts, findings }: Repor
  * name. Most of the reads repeat the investigation's, and cost nothing. Empty once the signal aborts.
  */
 export async function survey(gate: Gate, request: Request, report: Report, signal: AbortSignal): Promise<Sighting[]> {
-  if (signal.aborted) return [];
   const namespaces = namespacesOf(request, report);
   const wide = namespaces.length === 0 || request.targets.some(({ type }) => type === 'cluster');
-  const reads = Promise.all([
-    ...namespaces.flatMap((namespace) => [
-      sightingOf(gate, ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob', 'Service'], namespace),
-      sightingOf(gate, ['Pod'], namespace),
+  const seen = await unlessAborted(signal, () =>
+    Promise.all([
+      ...namespaces.flatMap((namespace) => [
+        sightingOf(gate, ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob', 'Service'], namespace),
+        sightingOf(gate, ['Pod'], namespace),
+      ]),
+      ...(wide ? [sightingOf(gate, ['Namespace'], ''), sightingOf(gate, ['Node'], '')] : []),
     ]),
-    ...(wide ? [sightingOf(gate, ['Namespace'], ''), sightingOf(gate, ['Node'], '')] : []),
-  ]);
-  const aborted = new Promise<[]>((resolve) => signal.addEventListener('abort', () => resolve([]), { once: true }));
-  return gate.redactor.value((await Promise.race([reads, aborted])).flat());
+  );
+  return gate.redactor.value((seen ?? []).flat());
 }

@@ -1,4 +1,4 @@
-import { unlessAborted } from './waiting.ts';
+import { unlessAborted } from '../../domain/abort.ts';
 
 export interface Slots {
   /** Does the work once a slot is free, in order of arrival. Undefined if the signal aborts before then. */

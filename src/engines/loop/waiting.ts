@@ -1,14 +1,4 @@
-/** What the work gives, or undefined once the signal aborts. Work that ignores the signal is left behind. */
-export function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | undefined> {
-  if (signal.aborted) return Promise.resolve(undefined);
-  return new Promise((resolve, reject) => {
-    const leave = (): void => resolve(undefined);
-    signal.addEventListener('abort', leave, { once: true });
-    new Promise<T>((start) => start(work()))
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', leave));
-  });
-}
+import { unlessAborted } from '../../domain/abort.ts';
 
 /** Ends early when the signal aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stoppable } from '../../domain/abort.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { Incident } from '../../domain/incidents.ts';
 import type { Lesson, Span } from '../../domain/lessons.ts';
@@ -97,23 +98,12 @@ export async function learnDue(options: Options, stopping: AbortSignal): Promise
 
 /** Turns ended incidents into memory, until stopped. Every replica may run it. */
 export function keepLearning(options: Options): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-
-  async function loop(): Promise<void> {
+  return stoppable(async (signal) => {
     while (!signal.aborted) {
       await learnDue(options, signal).catch((error: unknown) =>
         options.observe({ type: 'storage-failed', reason: messageOf(error) }),
       );
       await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }
-  }
-
-  const ended = loop();
-  return {
-    stop() {
-      stopping.abort();
-      return ended;
-    },
-  };
+  });
 }

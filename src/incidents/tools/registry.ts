@@ -1,4 +1,5 @@
 import { inContext } from '../../diagnose/kubectl.ts';
+import { unlessAborted } from '../../domain/abort.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { mapRead, unknown } from '../../domain/reads.ts';
 import type { Request } from '../../domain/request.ts';
@@ -40,17 +41,11 @@ function namespaceOf({ targets, alerts }: Request): string {
   return new Set(named).size === 1 ? (named[0] ?? '') : '';
 }
 
-function inTime(run: (signal: AbortSignal) => Promise<Seen>, signal: AbortSignal): Promise<Seen> {
-  const late = unknown('over-budget', 'The time ran out before the tool answered.');
-  if (signal.aborted) return Promise.resolve(late);
-  return new Promise((resolve) => {
-    const abort = (): void => resolve(late);
-    signal.addEventListener('abort', abort, { once: true });
-    Promise.resolve(signal)
-      .then(run)
-      .then(resolve, (error: unknown) => resolve(unknown('failed', messageOf(error))))
-      .finally(() => signal.removeEventListener('abort', abort));
-  });
+async function inTime(run: (signal: AbortSignal) => Promise<Seen>, signal: AbortSignal): Promise<Seen> {
+  const seen = await unlessAborted(signal, () => run(signal)).catch((error: unknown) =>
+    unknown('failed', messageOf(error)),
+  );
+  return seen ?? unknown('over-budget', 'The time ran out before the tool answered.');
 }
 
 /** Redaction comes before any cut: half a secret would get past it. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stoppable } from '../../domain/abort.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { Meaning } from './meaning.ts';
 
@@ -10,10 +11,7 @@ export function keepEmbedded(
   onChange: (reason: string | undefined) => void,
   everyMs = 2000,
 ): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-
-  async function loop(): Promise<void> {
+  return stoppable(async (signal) => {
     let told: string | undefined;
     let restMs = everyMs;
     while (!signal.aborted) {
@@ -23,13 +21,5 @@ export function keepEmbedded(
       restMs = reason === undefined ? everyMs : Math.min(restMs * 2, longestRestMs);
       await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }
-  }
-
-  const ended = loop();
-  return {
-    stop() {
-      stopping.abort();
-      return ended;
-    },
-  };
+  });
 }
