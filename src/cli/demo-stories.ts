@@ -1,7 +1,9 @@
 // What `lookout demo --serve` shows. Every recording is of a real cluster. Only the first comes with the alert that
 // Alertmanager sent; the other alerts are staged, and say so in their names and annotations.
+
 import { type Alert, fingerprintOf } from '../domain/alerts.ts';
 import type { ClusterSource, SignalSource } from '../domain/ports.ts';
+import { iso } from '../domain/text.ts';
 import { sweepAlertName } from '../incidents/special-alerts.ts';
 import { openFiles } from '../sources/files/open.ts';
 import { readAlerts } from './alert-file.ts';
@@ -18,10 +20,6 @@ const MINUTE = 60_000;
 const description = 'Staged by lookout demo, over a recording of a real cluster. No Alertmanager sent it.';
 const leaking = { container: 'tracker', namespace: 'parcels', pod: 'tracker-74dc7db458-6nwm4' };
 const memoryUse = `container_memory_rss{container="${leaking.container}", namespace="${leaking.namespace}", pod="${leaking.pod}"}`;
-
-function iso(time: number): string {
-  return new Date(time).toISOString();
-}
 
 /** Each recording has a time of its own, so each is a cluster of its own. */
 async function story(scenario: string, name: string, given: Record<string, string>): Promise<Story> {

@@ -23,3 +23,11 @@ export function earliest(times: readonly (number | undefined)[]): number | undef
   const known = times.filter((time) => time !== undefined);
   return known.length ? known.reduce((a, b) => Math.min(a, b)) : undefined;
 }
+
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}

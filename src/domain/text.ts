@@ -18,6 +18,11 @@ export function duration(ms: number): string {
   return `${Math.round(seconds / 86_400)} days`;
 }
 
+/** `2026-01-31T07:00:00.000Z` */
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
 /** One line of at most `limit` characters. */
 export function clip(text: string, limit = 200): string {
   const line = text.replace(/\s+/g, ' ').trim();

@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from 'kysely';
 import type { Report } from '../domain/report.ts';
-import { clip } from '../domain/text.ts';
+import { clip, iso } from '../domain/text.ts';
 import type { IncidentFilter, IncidentSearch } from '../domain/views.ts';
 import type { Database } from './schema.ts';
 
@@ -45,10 +45,6 @@ function matching(db: Database, { q = '', state, severity, cluster, status }: In
   if (status) rows = rows.where('status', '=', status);
   for (const word of new Set(q.toLowerCase().match(/\S+/g))) rows = rows.where(holds(word));
   return rows;
-}
-
-function iso(time: number): string {
-  return new Date(time).toISOString();
 }
 
 export function searchIn(db: Database): IncidentSearch {

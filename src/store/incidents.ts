@@ -1,15 +1,12 @@
 import { sql } from 'kysely';
 import { type Incident, type IncidentHead, type Incidents, newHead } from '../domain/incidents.ts';
 import type { Report } from '../domain/report.ts';
+import { iso } from '../domain/text.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
 import { alertsIn, alertsOf, alertsOfEach, moveAlerts } from './incidents-alerts.ts';
 import { putGist } from './incidents-search.ts';
 import type { Database } from './schema.ts';
-
-function iso(time: number): string {
-  return new Date(time).toISOString();
-}
 
 function headOf(row: IncidentRow): IncidentHead {
   const { id, cluster, subject, severity, episodes, investigations, revision, told, cause, digest, retries } = row;

@@ -1,6 +1,7 @@
 import type { IncidentHead } from '../../domain/incidents.ts';
 import type { Lesson, Span, Taught } from '../../domain/lessons.ts';
 import type { MemoryEntry } from '../../domain/memory.ts';
+import { iso } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
 import type { Proven } from '../../knowledge/memory/admit.ts';
 import { fitEntry } from '../../knowledge/memory/entry.ts';
@@ -18,10 +19,6 @@ export interface Study extends Proven, Sight {
 type Draft = Omit<MemoryEntry, 'id'>;
 
 const keptVerdicts = 12;
-
-function iso(time: number): string {
-  return new Date(time).toISOString();
-}
 
 function withVerdicts(old: Taught['verdicts'], added: Taught['verdicts']): Taught['verdicts'] {
   const all = new Map([...old, ...added].map((verdict) => [verdict.summary, verdict]));

@@ -1,5 +1,5 @@
 import type { RunFilter, RunHead, RunOrder, StoredRun } from '../../domain/run-queue.ts';
-import { listOf } from '../../domain/text.ts';
+import { iso, listOf } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { clusterNamed } from '../attempt.ts';
@@ -49,7 +49,6 @@ const noSuchRun: Declined = { declined: 'unknown', reason: 'There is no such run
 
 function summaryOf(run: RunHead): RunSummary {
   const { id, state, outcome, reason, cluster, incident, question, namespace, askedBy, waitingFor } = run;
-  const iso = (time: number): string => new Date(time).toISOString();
   return {
     ...{ id, state, outcome, reason, cluster, incident, question, namespace, askedBy },
     createdAt: iso(run.createdAt),
@@ -111,7 +110,7 @@ export function createRunDesk({ store, clusters, redact, observe, onQueued }: De
         return { declined: 'forbidden', reason: 'Only a named user who has "approve" can decide.' };
       }
       const now = Date.now();
-      const decision = { approved: approve, by: name, at: new Date(now).toISOString() };
+      const decision = { approved: approve, by: name, at: iso(now) };
       const waited = await store.transact(async ({ runs }): Promise<RunHead | Declined> => {
         const run = await runs.head(id);
         if (!run) return noSuchRun;

@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import { z } from 'zod';
+import { isTimeZone } from '../../../diagnose/time.ts';
 import { mapping, text } from '../values.ts';
 
 function isSchedule(pattern: string): boolean {
@@ -7,14 +8,6 @@ function isSchedule(pattern: string): boolean {
   if (!/^(@\w+|[^\s:]+(\s+[^\s:]+){4})$/.test(pattern.trim())) return false;
   try {
     return new Cron(pattern.trim()).nextRun() !== null;
-  } catch {
-    return false;
-  }
-}
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
   } catch {
     return false;
   }

@@ -9,10 +9,10 @@ import type { Fault } from '../../fault.ts';
 import { isComplete, jobsOf, runningJobs } from '../../graph/jobs.ts';
 import { asKind, type Workload } from '../../graph/workloads.ts';
 import { kubectl, kubectlOn } from '../../kubectl.ts';
-import { ageOf, MINUTE, stamp, timeOf } from '../../time.ts';
+import { ageOf, isTimeZone, MINUTE, stamp, timeOf } from '../../time.ts';
 import type { World } from '../../world.ts';
 import { isAlertedOn } from './alerted.ts';
-import { type CronJob, describeMissed, isTimeZone, missedRuns } from './schedule.ts';
+import { type CronJob, describeMissed, missedRuns } from './schedule.ts';
 
 /** A CronJob that does not start its runs. */
 export function cronJobIdle(workload: Workload, world: World, found: readonly Fault[]): Fault[] {

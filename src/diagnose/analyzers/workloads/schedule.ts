@@ -33,11 +33,3 @@ export function missedRuns(cron: CronJob, now: number): number[] {
 export function describeMissed(missed: number[]): string {
   return missed.length === 1 ? '1 run' : `${missed.length}${missed.length === MAX_COUNTED ? ' or more' : ''} runs`;
 }
-
-export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
