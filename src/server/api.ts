@@ -14,6 +14,10 @@ export const storedId = /^[\da-f]{24}$/;
 const badLimit = 'limit must be a whole number, 1 or more.';
 const badCursor = 'cursor must be the "next" of an earlier page.';
 
+export function cursorLike(pattern: RegExp): z.ZodOptional<z.ZodString> {
+  return z.string(badCursor).regex(pattern, badCursor).optional().describe('The "next" of the page before.');
+}
+
 export const paging = {
   limit: z.coerce
     .number(badLimit)
@@ -21,11 +25,7 @@ export const paging = {
     .min(1, badLimit)
     .default(50)
     .describe(`A page holds at most ${largestPage}.`),
-  cursor: z
-    .string(badCursor)
-    .regex(/^([\da-f]{24})?$/, badCursor)
-    .optional()
-    .describe('The "next" of the page before.'),
+  cursor: cursorLike(/^([\da-f]{24})?$/),
 };
 
 export function apiRefusals(right: string) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { longestNote, standings } from '../domain/memory.ts';
-import { apiRefusals, paging } from './api.ts';
+import { apiRefusals, cursorLike, paging } from './api.ts';
 import { refusal } from './schemas.ts';
 
 const time = z.string().meta({ format: 'date-time' });
@@ -31,7 +31,6 @@ const entry = z
   })
   .meta({ id: 'MemoryEntry', description: 'An entry of memory.' });
 
-const badCursor = 'cursor must be the "next" of an earlier page.';
 const badSearch = 'search must be text of at most 200 characters.';
 const badObject = 'object must have a kind and a name, and may have a namespace and a cluster.';
 const text = z.string(`text must be text of 1 to ${longestNote} characters.`);
@@ -39,11 +38,7 @@ const name = z.string(badObject).regex(/^\S{1,253}$/, badObject);
 
 export const memoryQuery = z.object({
   limit: paging.limit,
-  cursor: z
-    .string(badCursor)
-    .regex(/^(-?\d{1,15}_[\da-f]{24})?$/, badCursor)
-    .optional()
-    .describe('The "next" of the page before.'),
+  cursor: cursorLike(/^(-?\d{1,15}_[\da-f]{24})?$/),
   standing: z.enum(standings, `standing must be one of ${standings.join(', ')}.`).optional(),
   search: z.string(badSearch).max(200, badSearch).optional().describe('Words that an entry must all hold.'),
 });
