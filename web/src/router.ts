@@ -13,6 +13,12 @@ export function navigate(to: string, { replace = false } = {}): void {
   address.set(location.href);
 }
 
+/** An empty value is left out. */
+export function pathWith(path: string, query: Record<string, string>): string {
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  return search ? `${path}?${search}` : path;
+}
+
 export function useAddress(): URL {
   return new URL(useSignal(address));
 }

@@ -1,22 +1,11 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useSession } from '../../api.ts';
 import { Icon } from '../../components/icon.tsx';
+import { useTyping } from '../shared/typing.ts';
 import { type Query, refine } from './query.ts';
 
-const typingPauseMs = 200;
-
 function Search({ query }: { query: Query }): VNode {
-  const [text, setText] = useState(query.q);
-  const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
-  useLayoutEffect(() => setText((typed) => (typed.trim() === query.q ? typed : query.q)), [query.q]);
-  useLayoutEffect(() => () => clearTimeout(timer.current), []);
-
-  function type(value: string): void {
-    setText(value);
-    clearTimeout(timer.current);
-    timer.current = setTimeout(() => refine({ q: value.trim() }), typingPauseMs);
-  }
+  const [text, type] = useTyping(query.q, (q) => refine({ q }));
 
   return (
     <div class="incident-search">

@@ -1,4 +1,4 @@
-import { navigate, useAddress } from '../../router.ts';
+import { navigate, pathWith, useAddress } from '../../router.ts';
 
 const names = ['q', 'state', 'severity', 'status', 'cluster', 'cursor'] as const;
 
@@ -11,8 +11,7 @@ export function useQuery(): Query {
 }
 
 export function searchOf(query: Partial<Query> & { limit?: string }): string {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return search && `?${search}`;
+  return pathWith('', query);
 }
 
 /** Starts again from the first page. Typing replaces the history's entry, so Back does not undo a letter at a time. */

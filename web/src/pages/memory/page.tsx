@@ -1,31 +1,20 @@
+import { useTyping } from '../shared/typing.ts';
 import './memory.css';
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { longestNote, type MemoryEntry } from '../../../../src/domain/memory.ts';
 import { send, useApi, useSession } from '../../api.ts';
 import { Icon } from '../../components/icon.tsx';
 import { Card, Empty, Link } from '../../components/index.ts';
-import { navigate } from '../../router.ts';
+import { navigate, pathWith } from '../../router.ts';
 import { cleaned } from '../incident/clean.ts';
 import { Field, TextForm } from '../shared/form.tsx';
 import { Loaded } from '../shared/loaded.tsx';
-import { Filter, hereWith, type Page, Pager, pathWith, useParam } from '../shared/paged.tsx';
+import { Filter, hereWith, type Page, Pager, useParam } from '../shared/paged.tsx';
 import { Entry, standingWords } from './entry.tsx';
 
-const typingPauseMs = 200;
-
 function Search({ search }: { search: string }): VNode {
-  const [text, setText] = useState(search);
-  const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
-  useEffect(() => setText((typed) => (typed.trim() === search ? typed : search)), [search]);
-  useEffect(() => () => clearTimeout(timer.current), []);
-
-  function type(value: string): void {
-    setText(value);
-    clearTimeout(timer.current);
-    const go = (): void => navigate(hereWith({ q: value.trim(), cursor: '' }), { replace: search !== '' });
-    timer.current = setTimeout(go, typingPauseMs);
-  }
+  const [text, type] = useTyping(search, (q) => navigate(hereWith({ q, cursor: '' }), { replace: search !== '' }));
 
   return (
     <div class="memory-search">

@@ -1,3 +1,4 @@
+import { pathWith } from '../../router.ts';
 import './rules.css';
 import type { VNode } from 'preact';
 import { count, duration } from '../../../../src/domain/text.ts';
@@ -7,7 +8,7 @@ import { Empty, Failure, Link, Time } from '../../components/index.ts';
 import { cleaned } from '../incident/clean.ts';
 import { Command } from '../incident/parts.tsx';
 import { Loaded } from '../shared/loaded.tsx';
-import { Pager, pathWith, useParam } from '../shared/paged.tsx';
+import { Pager, useParam } from '../shared/paged.tsx';
 
 const pageSize = 20;
 

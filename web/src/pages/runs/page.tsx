@@ -4,11 +4,11 @@ import { count } from '../../../../src/domain/text.ts';
 import type { Run, RunSummary } from '../../../../src/incidents/runs/desk.ts';
 import { send, useApi, useSession } from '../../api.ts';
 import { Card, Empty, Link, Time } from '../../components/index.ts';
-import { navigate } from '../../router.ts';
+import { navigate, pathWith } from '../../router.ts';
 import { cleaned } from '../incident/clean.ts';
 import { Field, TextForm } from '../shared/form.tsx';
 import { Loaded } from '../shared/loaded.tsx';
-import { Filter, type Page, Pager, pathWith, useParam } from '../shared/paged.tsx';
+import { Filter, type Page, Pager, useParam } from '../shared/paged.tsx';
 import { elapsed, State, taskOf } from './state.tsx';
 
 export { RunPage } from './run.tsx';

@@ -1,16 +1,10 @@
 import './shared.css';
 import type { VNode } from 'preact';
-import { navigate, useAddress } from '../../router.ts';
+import { navigate, pathWith, useAddress } from '../../router.ts';
 
 export interface Page<T> {
   items: T[];
   next: string | null;
-}
-
-/** An empty value is left out. */
-export function pathWith(path: string, query: Record<string, string>): string {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return search ? `${path}?${search}` : path;
 }
 
 /** The current address, with some of its query changed. */

@@ -1,10 +1,11 @@
+import { pathWith } from '../../router.ts';
 import './sweeps.css';
 import type { VNode } from 'preact';
 import type { SweepSummary } from '../../../../src/domain/sweeps.ts';
 import { useApi } from '../../api.ts';
 import { Badge, Empty, Link } from '../../components/index.ts';
 import { Loaded } from '../shared/loaded.tsx';
-import { hereWith, type Page, Pager, pathWith, useParam } from '../shared/paged.tsx';
+import { hereWith, type Page, Pager, useParam } from '../shared/paged.tsx';
 import { dateOf, Sweep } from './sweep.tsx';
 
 function Row({ sweep, shown }: { sweep: SweepSummary; shown: boolean }): VNode {
