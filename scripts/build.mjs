@@ -8,7 +8,7 @@ import { demoFiles } from './demo-files.mjs';
 // These libraries are large and most runs need none, so each is a file that is read when it is first imported.
 // Lookout's own code stays in one bundle, so a process has one of each of its classes.
 const libraries = [
-  { name: 'models.js', filter: /^(ai$|@ai-sdk\/)/ },
+  { name: 'models.js', filter: /^@ai-sdk\// },
   { name: 'mcp.js', filter: /^@modelcontextprotocol\// },
   { name: 'git.js', filter: /^simple-git$/ },
   { name: 'slack.js', filter: /^@slack\//, commonJs: true },

@@ -3,16 +3,15 @@ import { createAzure } from '@ai-sdk/azure';
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import type { LanguageModel } from 'ai';
+import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3GenerateResult } from '@ai-sdk/provider';
 import type { Provider } from './config.ts';
 import type { Feature } from './features.ts';
 
-type SdkModel = Extract<LanguageModel, { specificationVersion: 'v3' }>;
-export type SdkCall = Parameters<SdkModel['doGenerate']>[0];
-export type SdkResult = Awaited<ReturnType<SdkModel['doGenerate']>>;
+export type SdkCall = LanguageModelV3CallOptions;
+export type SdkResult = LanguageModelV3GenerateResult;
 
 interface Dialect {
-  open(name: string, connection: { baseURL: string; apiKey: string; fetch: typeof fetch }): SdkModel;
+  open(name: string, connection: { baseURL: string; apiKey: string; fetch: typeof fetch }): LanguageModelV3;
   /** The options that differ by provider. */
   options(features: ReadonlySet<Feature>, maxOutputTokens: number): Partial<SdkCall>;
 }
