@@ -1,4 +1,3 @@
-// lane: side
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { helm, objectsIn } from './testing/chart.ts';
