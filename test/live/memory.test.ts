@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { recalledLines } from '../../src/domain/recalled-words.ts';
-import { apply, createNamespace, deleteNamespace, kubectl, lab } from './testing/lab.ts';
+import { apply, createNamespace, deleteNamespace, kubectl, lab, until } from './testing/lab.ts';
 import { startServer } from './testing/lookout.ts';
 import { deployment } from './testing/workloads.ts';
 
@@ -24,6 +24,14 @@ const breakIt = () => kubectl(namespace, 'set', 'image', 'deploy/api', 'app=busy
 const told = (event, after = 0) =>
   server.delivery((each) => each.event === event && each.at > after && each.incident.subject.includes(namespace), 90);
 
+/** Lookout has seen the fix, and the broken pod is gone: a second break before that looks like the first going on. */
+async function hasSettled(id) {
+  const headers = { authorization: `Bearer ${server.apiToken}` };
+  const { recovery } = await (await fetch(`${server.url}/api/v1/incidents/${id}`, { headers })).json();
+  const images = await kubectl(namespace, 'get', 'pods', '-o', 'jsonpath={..image}');
+  return recovery && !images.includes('no-such-tag');
+}
+
 beforeAll(async () => {
   namespace = await createNamespace('memory');
   // The lab's own rules wait longer, and would keep the incident open.
@@ -42,6 +50,7 @@ beforeAll(async () => {
   first = await told('report');
   await kubectl(namespace, 'rollout', 'undo', 'deploy/api');
   const end = await told('resolved');
+  await until('the fix to settle', () => hasSettled(end.incident.id), 60);
   await breakIt();
   second = await told('report', end.at);
 });
