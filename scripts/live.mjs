@@ -1,4 +1,4 @@
-// Runs the live tests in two lanes at once, each in series. CONTRIBUTING.md says which file goes where.
+// Runs the live tests in lanes, two at once and each in series. CONTRIBUTING.md says which file goes where.
 // With arguments it is plain vitest, in one lane.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -16,18 +16,20 @@ async function runLane(name, [program, ...args], env = {}) {
   return { name, passed: code === 0 };
 }
 
-function bothLanes() {
+function allLanes() {
   const files = readdirSync('test/live', { recursive: true })
     .filter((file) => file.endsWith('.test.ts'))
     .map((file) => `test/live/${file}`);
-  const side = files.filter((file) => /^\/\/ lane: side\b/.test(readFileSync(file, 'utf8')));
-  const lab = files.filter((file) => !side.includes(file));
-  // The side lane yields the processor to the lab's deadlines, and fails at once if it reaches for the cluster.
+  const laneOf = (file) => /^\/\/ lane: (side|last)\b/.exec(readFileSync(file, 'utf8'))?.[1] ?? 'lab';
+  const command = (lane) => [...vitest, ...files.filter((file) => laneOf(file) === lane)];
+  // The other lanes yield the processor to the lab's deadlines, and fail at once if they reach for the cluster.
   const noCluster = { KUBECONFIG: devNull, LAB_READONLY_KUBECONFIG: devNull };
-  return [runLane('lab', [...vitest, ...lab]), runLane('side', ['nice', ...vitest, ...side], noCluster)];
+  const aside = (lane) => runLane(lane, ['nice', ...command(lane)], noCluster);
+  const lab = runLane('lab', command('lab'));
+  return [lab, aside('side'), lab.then(() => aside('last'))];
 }
 
 const filters = process.argv.slice(2);
-const lanes = await Promise.all(filters.length > 0 ? [runLane('live', [...vitest, ...filters])] : bothLanes());
+const lanes = await Promise.all(filters.length > 0 ? [runLane('live', [...vitest, ...filters])] : allLanes());
 for (const { name, passed } of lanes) console.log(`The ${name} lane ${passed ? 'passed' : 'FAILED'}.`);
 process.exitCode = lanes.every(({ passed }) => passed) ? 0 : 1;

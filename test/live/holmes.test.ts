@@ -1,4 +1,4 @@
-// lane: side
+// lane: last
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';

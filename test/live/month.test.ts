@@ -1,4 +1,4 @@
-// lane: side
+// lane: last
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { largestEntryBytes } from '../../src/domain/memory.ts';

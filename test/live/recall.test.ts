@@ -1,4 +1,4 @@
-// lane: side
+// lane: last
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { openMeaning } from '../../src/cli/meaning.ts';
 import { createRecall } from '../../src/knowledge/memory/recall.ts';
