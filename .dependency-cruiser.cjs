@@ -3,7 +3,7 @@ const layers = [
   ['domain'],
   ['sources', 'store'],
   ['evidence'],
-  ['diagnose', 'knowledge', 'engines', 'channels'],
+  ['diagnose', 'knowledge', 'engines', 'channels', 'remedy'],
   ['incidents'],
   ['server'],
   ['cli'],
@@ -30,7 +30,7 @@ module.exports = {
       name: 'outside-only-through-the-gate',
       severity: 'error',
       from: {
-        path: folders(['evidence', 'diagnose', 'knowledge', 'engines', 'channels', 'incidents']),
+        path: folders(['evidence', 'diagnose', 'knowledge', 'engines', 'channels', 'remedy', 'incidents']),
         pathNot: tests,
       },
       to: { path: folders(['sources']) },

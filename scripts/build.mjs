@@ -11,6 +11,9 @@ const libraries = [
   { name: 'models.js', filter: /^@ai-sdk\// },
   { name: 'mcp.js', filter: /^@modelcontextprotocol\// },
   { name: 'git.js', filter: /^simple-git$/ },
+  { name: 'github.js', filter: /^@octokit\/rest$/ },
+  { name: 'gitlab.js', filter: /^@gitbeaker\// },
+  { name: 'notion.js', filter: /^@notionhq\//, commonJs: true },
   { name: 'slack.js', filter: /^@slack\//, commonJs: true },
   // The server's bundle has these in it. They are CommonJS, where the default export is the whole module.
   { name: 'database.js', filter: /^(kysely|pg|pg-boss)$/, leanOnly: true, commonJs: true },
