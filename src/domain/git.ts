@@ -1,10 +1,32 @@
+import type { MappedOrigin } from './gitops.ts';
 import type { ServiceConfig } from './services.ts';
+
+/** `git` pushes a branch only, and `patch` writes a file. */
+export const forgeTypes = ['github', 'gitlab', 'gitea', 'forgejo', 'git', 'patch'] as const;
+
+export interface ForgeConfig {
+  type: (typeof forgeTypes)[number];
+  /** The API's address. By default it follows from the repository's url, as `project` does. */
+  url?: string;
+  /** Such as `org/gitops`. */
+  project?: string;
+  /** For `patch`, which needs it: an absolute path. */
+  dir?: string;
+}
 
 /** `url` is an HTTP(S) address without credentials, or an absolute path. */
 export interface RepositoryConfig extends ServiceConfig {
   name: string;
   /** Without it, the repository's default branch. */
   branch?: string;
+  /** Globs of the files that a proposal may change. Without any, nothing is ever pushed. */
+  writable?: string[];
+  /** Without it, plain Git. */
+  forge?: ForgeConfig;
+  /** Other addresses by which a cluster knows it. */
+  aliases?: string[];
+  origins?: MappedOrigin[];
+  reviewUpdates?: boolean;
 }
 
 /** `commit` is a commit id, by default the newest. `path` is literal and starts at the repository's root. */

@@ -48,14 +48,23 @@ export interface Worktree {
   /** Its url and the others by which a cluster may know it. */
   addresses: readonly string[];
   origins: readonly MappedOrigin[];
-  /** The base branch and its newest commit. */
+  /** The base branch and its newest commit, as of this call. Only this fetches, so ask once for each piece of work. */
   tip(signal: AbortSignal): Promise<Read<{ branch: string; commit: string }>>;
-  /** Regular files only. */
+  /** Regular files only, at any depth, by their paths from the root. `under` is a folder or file; '' and '.' are the root. */
   list(commit: string, under: string, signal: AbortSignal): Promise<Read<string[]>>;
+  /** A byte order mark and CRLF are kept. A file that is not UTF-8, or too large, is `unknown` and `unavailable`. */
   read(commit: string, path: string, signal: AbortSignal): Promise<Read<string>>;
   /** Newest first, along first parents from `commit`: those that touch any of `paths`, or all. */
   log(commit: string, paths: readonly string[], limit: number, signal: AbortSignal): Promise<Read<SourceCommit[]>>;
-  /** The objects that the origin yields at that commit, with `edits` applied. It contacts nothing. The reason of `unknown` is a program's own complaint, or that it is missing. */
+  /**
+   * The objects that the origin yields at that commit, with `edits` applied. It contacts nothing. Those that name no
+   * namespace get the origin's, unless their kind is known to have none. The obstacle of `unknown` tells why not:
+   * - `not-configured`: the program, Helm or Kustomize, is not installed.
+   * - `unavailable`: it is never rendered here, as with a remote base, a foreign chart or a size past the limits.
+   * - `failed`, with `rejection`: the files are wrong. That and `reason` quote the program or parser, which may quote a
+   *   secret in the files, so the caller redacts both.
+   * - `failed` alone: a passing fault, such as a deadline.
+   */
   render(commit: string, origin: Origin, edits: readonly FileEdit[], signal: AbortSignal): Promise<Read<KubeObject[]>>;
 }
 
