@@ -1,3 +1,4 @@
+import { inline } from '../domain/field-paths.ts';
 import type { LogEntry } from '../domain/logs.ts';
 import { type KubeEvent, type KubeObject, refOf } from '../domain/objects.ts';
 import type { LogsQuery } from '../domain/queries.ts';
@@ -8,14 +9,7 @@ import { lastSeen, timesSeen } from './events.ts';
 import { kubectl, kubectlOn } from './kubectl.ts';
 import { stamp } from './time.ts';
 
-/** A value on one line, as YAML flow style would have it. */
-export function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (value === '') return '""';
-  if (typeof value !== 'object' || value === null) return String(value);
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${entries.map(([key, item]) => `${key}: ${inline(item)}`).join(', ')}}`;
-}
+export { inline };
 
 /** Fields of an object, as `label: value` lines. Undefined values are left out. */
 export function citeObject(object: KubeObject, fields: Record<string, unknown>, at?: string): Citation {

@@ -1,6 +1,6 @@
-import { diff } from '../diagnose/changes/diff.ts';
 import { managerOf } from '../diagnose/changes/managers.ts';
 import { timeOf } from '../diagnose/time.ts';
+import { diff } from '../domain/field-paths.ts';
 import { type KubeObject, nameOf } from '../domain/objects.ts';
 import type { JournalEntry } from '../domain/signals.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { NOT_KNOWN } from '../diagnose/changes/diff.ts';
 import type { Traced } from '../diagnose/changes/provenance.ts';
 import { shortPath } from '../diagnose/changes/touches.ts';
 import { compact } from '../diagnose/collections.ts';
@@ -7,6 +6,7 @@ import type { Diagnosis } from '../diagnose/diagnose.ts';
 import type { Fault } from '../diagnose/fault.ts';
 import { faultKey } from '../diagnose/fault.ts';
 import { MINUTE, stamp } from '../diagnose/time.ts';
+import { NOT_KNOWN } from '../domain/field-paths.ts';
 import type { Ref } from '../domain/objects.ts';
 import type { Change, Finding, PathStep, Remedy, ReportObject } from '../domain/report.ts';
 import { clip, duration } from '../domain/text.ts';

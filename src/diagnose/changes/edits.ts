@@ -1,3 +1,4 @@
+import { diff } from '../../domain/field-paths.ts';
 import { refTo } from '../../domain/kinds.ts';
 import type { Ref } from '../../domain/objects.ts';
 import { compact, maxBy } from '../collections.ts';
@@ -6,7 +7,6 @@ import { isWorkload } from '../graph/workloads.ts';
 import { kubectlOn } from '../kubectl.ts';
 import { HOUR, MINUTE, SECOND, timeOf } from '../time.ts';
 import type { World } from '../world.ts';
-import { diff } from './diff.ts';
 import { blameEdit, editsOf, watchedEdits } from './history.ts';
 import { rankFields } from './touches.ts';
 

@@ -1,6 +1,6 @@
+import { type Difference, diff, NOT_KNOWN, type Segment, segmentOf } from '../../domain/field-paths.ts';
 import type { KubeObject, Metadata } from '../../domain/objects.ts';
 import { timeOf } from '../time.ts';
-import { type Difference, diff, NOT_KNOWN, type Segment, segmentOf } from './diff.ts';
 
 export type ManagedFields = NonNullable<Metadata['managedFields']>[number];
 type FieldSet = Record<string, unknown>;

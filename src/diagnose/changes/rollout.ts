@@ -1,3 +1,4 @@
+import { type Difference, diff } from '../../domain/field-paths.ts';
 import { nameOf, qualifiedName } from '../../domain/objects.ts';
 import type { FieldChange } from '../../domain/report.ts';
 import { clip, listOf } from '../../domain/text.ts';
@@ -9,7 +10,6 @@ import { isWorkload, type Workload, workloadAt } from '../graph/workloads.ts';
 import { kubectlOn } from '../kubectl.ts';
 import { HOUR, stamp, timeOf } from '../time.ts';
 import type { World } from '../world.ts';
-import { type Difference, diff } from './diff.ts';
 import { managerOf } from './managers.ts';
 import { type Revision, revisionsOf } from './revisions.ts';
 import { describeField, rankFields, shortPath } from './touches.ts';

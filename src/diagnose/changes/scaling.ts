@@ -1,3 +1,4 @@
+import { NOT_KNOWN } from '../../domain/field-paths.ts';
 import { type KubeEvent, type KubeObject, nameOf } from '../../domain/objects.ts';
 import type { Citation } from '../../evidence/book.ts';
 import { citeEvents, citeObject } from '../cite.ts';
@@ -7,7 +8,6 @@ import { isWorkload, type Workload, workloadAt } from '../graph/workloads.ts';
 import { kubectlOn } from '../kubectl.ts';
 import { HOUR, MINUTE, SECOND, timeOf } from '../time.ts';
 import type { World } from '../world.ts';
-import { NOT_KNOWN } from './diff.ts';
 import { blameEdit, watchedEdits } from './history.ts';
 import { managerOf } from './managers.ts';
 import { revisionsOf } from './revisions.ts';

@@ -1,4 +1,3 @@
-import { NOT_KNOWN } from '../../diagnose/changes/diff.ts';
 import { type Edit, editsOf } from '../../diagnose/changes/history.ts';
 import { type Revision, revisionsOf } from '../../diagnose/changes/revisions.ts';
 import { rolloutsOf } from '../../diagnose/changes/rollout.ts';
@@ -10,6 +9,7 @@ import { configReferences } from '../../diagnose/graph/config-references.ts';
 import { isWorkload, workloadAt } from '../../diagnose/graph/workloads.ts';
 import { timeOf } from '../../diagnose/time.ts';
 import { World } from '../../diagnose/world.ts';
+import { NOT_KNOWN } from '../../domain/field-paths.ts';
 import { refTo } from '../../domain/kinds.ts';
 import { type Ref, refKey } from '../../domain/objects.ts';
 import type { FieldChange, Finding } from '../../domain/report.ts';

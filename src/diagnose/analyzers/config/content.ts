@@ -1,7 +1,7 @@
+import { diff, NOT_KNOWN } from '../../../domain/field-paths.ts';
 import { refTo } from '../../../domain/kinds.ts';
 import { describeRef, nameOf, namespaceOf, qualifiedName, refOf } from '../../../domain/objects.ts';
 import { clip } from '../../../domain/text.ts';
-import { diff, NOT_KNOWN } from '../../changes/diff.ts';
 import { blameEdit, editsOf } from '../../changes/history.ts';
 import { rolloutChange } from '../../changes/rollout.ts';
 import { mentions } from '../../changes/touches.ts';

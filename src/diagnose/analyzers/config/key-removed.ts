@@ -1,7 +1,7 @@
+import { NOT_KNOWN } from '../../../domain/field-paths.ts';
 import { nearest } from '../../../domain/near.ts';
 import { describeRef, nameOf, namespaceOf, qualifiedName, refOf } from '../../../domain/objects.ts';
 import { listOf } from '../../../domain/text.ts';
-import { NOT_KNOWN } from '../../changes/diff.ts';
 import { blameEdit, editsOf } from '../../changes/history.ts';
 import { revisionsOf } from '../../changes/revisions.ts';
 import { rolloutChange } from '../../changes/rollout.ts';

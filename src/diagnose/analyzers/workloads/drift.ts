@@ -1,6 +1,6 @@
+import { diff } from '../../../domain/field-paths.ts';
 import type { Container, Pod, PodTemplate } from '../../../domain/objects.ts';
 import type { FieldChange } from '../../../domain/report.ts';
-import { diff } from '../../changes/diff.ts';
 import { containerSpecs } from '../../graph/containers.ts';
 
 /** Leaves out what every pod gains on creation: the token's mount, and requests copied from limits. */

@@ -1,6 +1,6 @@
+import { diff } from '../../../domain/field-paths.ts';
 import { nameOf, qualifiedName, refOf } from '../../../domain/objects.ts';
 import { clip } from '../../../domain/text.ts';
-import { diff } from '../../changes/diff.ts';
 import { managerOf } from '../../changes/managers.ts';
 import { revisionsOf } from '../../changes/revisions.ts';
 import { describeField, rankFields, touching } from '../../changes/touches.ts';

@@ -1,7 +1,6 @@
-import { type Fields, isFields } from '../../domain/json.ts';
-import type { FieldChange } from '../../domain/report.ts';
-import { clip } from '../../domain/text.ts';
-import { inline } from '../cite.ts';
+import { type Fields, isFields } from './json.ts';
+import type { FieldChange } from './report.ts';
+import { clip } from './text.ts';
 
 /** A field's name, or the item of a list whose `key` has this `value`. */
 export type Segment = string | { key: string; value: string | number };
@@ -25,6 +24,70 @@ export function segmentOf(item: Fields, index: number): Segment {
 export function formatPath(segments: readonly Segment[]): string {
   const parts = segments.map((segment) => (typeof segment === 'string' ? `.${segment}` : `[${segment.value}]`));
   return parts.join('').replace(/^\./, '');
+}
+
+/** Maps whose keys are people's own, and so may hold dots. */
+const FREE_KEYS = /^(data|binaryData|annotations|labels|matchLabels|nodeSelector|limits|requests|hard)$/;
+
+/** The position of the item that a segment names, or -1. */
+export function indexOfItem(list: readonly unknown[], { key, value }: Exclude<Segment, string>): number {
+  if (key === '') return Number(value) < list.length ? Number(value) : -1;
+  return list.findIndex((item) => isFields(item) && item[key] !== undefined && String(item[key]) === String(value));
+}
+
+/** One step down from a map or a list. */
+export function childAt(value: unknown, segment: Segment): unknown {
+  if (typeof segment !== 'string') return Array.isArray(value) ? value[indexOfItem(value, segment)] : undefined;
+  return isFields(value) && Object.hasOwn(value, segment) ? value[segment] : undefined;
+}
+
+function itemSegment(list: unknown, name: string): Segment {
+  const items: unknown[] = Array.isArray(list) ? list : [];
+  const key = listKeys.find((candidate) => indexOfItem(items, { key: candidate, value: name }) >= 0);
+  if (key) return { key, value: (childAt(items, { key, value: name }) as Fields)[key] as string | number };
+  if (/^\d+$/.test(name)) return { key: '', value: Number(name) };
+  return { key: name.startsWith('/') ? 'mountPath' : 'name', value: name };
+}
+
+/** Reads a path against a value, since a key may hold dots. The path may lead to something that is not there. */
+export function parsePath(root: unknown, path: string): Segment[] {
+  const segments: Segment[] = [];
+  let [value, rest] = [root, path];
+  while (rest !== '') {
+    const item = /^\[(.*?)\](?=$|[.[])/s.exec(rest);
+    const name = item?.[0] ?? keyAtStart(rest, value, segments.at(-1));
+    const segment = item ? itemSegment(value, item[1] ?? '') : name;
+    segments.push(segment);
+    [value, rest] = [childAt(value, segment), rest.slice(name.length).replace(/^\./, '')];
+  }
+  return segments;
+}
+
+function keyAtStart(path: string, value: unknown, parent: Segment | undefined): string {
+  const known = Object.keys(isFields(value) ? value : {})
+    .filter((key) => path === key || (isWithin(path, key) && typeof (value as Fields)[key] === 'object'))
+    .sort((a, b) => b.length - a.length)[0];
+  if (known) return known;
+  return typeof parent === 'string' && FREE_KEYS.test(parent) ? path : (/^[^.[]+/.exec(path)?.[0] ?? path);
+}
+
+/** Undefined where there is no such field. */
+export function valueAt(root: unknown, path: string | readonly Segment[]): unknown {
+  return (typeof path === 'string' ? parsePath(root, path) : path).reduce<unknown>(childAt, root);
+}
+
+/** Whether `path` is `outer` or a part of it. */
+export function isWithin(path: string, outer: string): boolean {
+  return path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`);
+}
+
+/** A value on one line, as YAML flow style would have it. */
+export function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
+  if (value === '') return '""';
+  if (typeof value !== 'object' || value === null) return String(value);
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${entries.map(([key, item]) => `${key}: ${inline(item)}`).join(', ')}}`;
 }
 
 /** Every field that differs. List items are matched by name, so reordering is no change. */
