@@ -46,6 +46,12 @@ export function nearest(wanted: string, candidates: Iterable<string>): string | 
   return best?.name;
 }
 
+/** The existing name that was meant, if only one is close enough. */
+export function onlyNear(wanted: string, candidates: Iterable<string>): string | undefined {
+  const [name, another] = [...new Set(candidates)].filter((each) => nearest(wanted, [each]));
+  return another === undefined ? name : undefined;
+}
+
 /** `Did you mean "x"?`, or nothing. */
 export function didYouMean(wanted: string, candidates: Iterable<string>): string | undefined {
   const name = nearest(wanted, candidates);

@@ -1,7 +1,15 @@
 import type { FileEdit, Published } from './gitops.ts';
 import type { FieldChange, Finding, Report, ReportObject } from './report.ts';
 
-export const fixKinds = ['revert-field', 'revert-commit', 'memory-limit', 'misspelt-key', 'rule-for', 'model'] as const;
+export const fixKinds = [
+  'revert-field',
+  'revert-commit',
+  'memory-limit',
+  'misspelt-key',
+  'rule-for',
+  'set-field',
+  'model',
+] as const;
 export type FixKind = (typeof fixKinds)[number];
 
 /** What a patch does to one rendered object. */

@@ -60,10 +60,19 @@ export interface Affected extends ReportObject {
   symptom: string;
 }
 
+/** A fix that is only new values for fields of the finding's object. */
+export interface RemedyEdit {
+  /** `from` is null for a field that is not set. */
+  fields: { path: string; from: string | number | boolean | null; to: string | number | boolean }[];
+  /** A sentence: what the new values rest on. */
+  basis: string;
+}
+
 export interface Remedy {
   summary: string;
   /** For a person to run. Lookout never does. */
   commands: string[];
+  edit?: RemedyEdit;
 }
 
 export interface Finding {

@@ -57,6 +57,10 @@ function findingFor({ alert, episodes }: StoredAlert, cluster: string): Finding 
     remedy: {
       summary: `Set ${setting} on the rule, or add ${minutes} to the value that it has. It will then ${price} ${duration(tuning.seconds * 1000)} later than it does now.`,
       commands: [],
+      edit: {
+        fields: [{ path: tuning.field, from: null, to: minutes }],
+        basis: `Replayed over the alert's episodes with ${setting}, the rule ${outcome}.`,
+      },
     },
   };
 }

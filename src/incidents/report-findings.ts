@@ -80,6 +80,7 @@ function undoing({ fields, label, undo, revert }: Traced, remedy: Remedy): Remed
   // Under GitOps, a command that writes would be synced away.
   const commands = remedy.commands.filter((command) => !revert || / (get|describe|logs) /.test(command));
   return {
+    ...remedy,
     summary: sameAdvice ? step : `${step} If the change was meant, ${otherwise}`,
     commands: undo ? [undo] : commands,
   };

@@ -1,7 +1,7 @@
 import { type KubeObject, namespaceOf, type Objects, refOf } from '../../domain/objects.ts';
+import { parseQuantity } from '../../domain/quantity.ts';
 import { count } from '../../domain/text.ts';
 import { citeCommand } from '../cite.ts';
-import { parseQuantity } from '../quantity.ts';
 import type { Sample } from '../series.ts';
 import { DAY, SECOND, timeOf } from '../time.ts';
 import { judge, type Verdict } from './filling.ts';

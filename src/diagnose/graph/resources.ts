@@ -1,5 +1,5 @@
 import type { Container, PodSpec } from '../../domain/objects.ts';
-import { parseQuantity } from '../quantity.ts';
+import { parseQuantity } from '../../domain/quantity.ts';
 
 /** What the scheduler reserves: the containers and sidecars together, or the largest init container, plus overhead. */
 export function requestOf(spec: PodSpec | undefined, resource: string): number {

@@ -1,3 +1,4 @@
+import type { RemedyEdit } from '../../../domain/report.ts';
 import type { ContainerLog } from '../../container-logs.ts';
 import type { PodContainer } from '../../graph/containers.ts';
 import type { Workload } from '../../graph/workloads.ts';
@@ -14,6 +15,6 @@ export interface Exit {
 }
 
 /** Why it ended. The container's status is cited after `evidence`. */
-export type ExitReading = Omit<PodFault, 'symptom' | 'remedy' | 'container'> & { fix: string };
+export type ExitReading = Omit<PodFault, 'symptom' | 'remedy' | 'container'> & { fix: string; edit?: RemedyEdit };
 
 export type ExitRule = (exit: Exit) => ExitReading | undefined;

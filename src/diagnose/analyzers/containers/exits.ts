@@ -23,7 +23,7 @@ export function exits(pod: Pod, workload: Workload, world: World): Fault[] {
     .filter((container) => isFailing(container, world.now))
     .map((container) => {
       const exit: Exit = { container, workload, world, log: finalLog(world, container) };
-      const { fix, evidence, ...reading } =
+      const { fix, edit, evidence, ...reading } =
         rules.reduce<ReturnType<ExitRule>>((found, rule) => found ?? rule(exit), undefined) ?? crashed(exit);
       const restarting = pod.spec?.restartPolicy !== 'Never' || container.role === 'sidecar';
       const state = container.role === 'init' ? 'cannot initialize' : restarting ? 'is restarting' : 'failed';
@@ -33,7 +33,7 @@ export function exits(pod: Pod, workload: Workload, world: World): Fault[] {
         since: failingSince(container),
         ...reading,
         evidence: [...evidence, citeStatus(container)],
-        remedy: { summary: fix, commands: [logsCommand(exit.log.query)] },
+        remedy: { summary: fix, commands: [logsCommand(exit.log.query)], ...(edit && { edit }) },
       });
     });
 }

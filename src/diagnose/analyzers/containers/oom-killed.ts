@@ -1,12 +1,13 @@
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { duration } from '../../../domain/text.ts';
 import { touchingContainer } from '../../changes/touches.ts';
 import { citeLog, citeObject } from '../../cite.ts';
+import { moreMemory } from '../../edits.ts';
 import { describeContainer, restartNote, runTime } from '../../graph/containers.ts';
-import { parseQuantity } from '../../quantity.ts';
 import type { Exit, ExitReading } from './exit.ts';
 
 /** Only the runtime's word proves it: exit 137 is any SIGKILL, from a probe or a rollout too. */
-export function oomKilled({ container, log }: Exit): ExitReading | undefined {
+export function oomKilled({ container, workload, log }: Exit): ExitReading | undefined {
   const { pod, name, spec, exit } = container;
   const atStart = /OOM-killed|memory limit too low/.test(exit?.message ?? '');
   if (exit?.reason !== 'OOMKilled' && !atStart) return undefined;
@@ -33,6 +34,7 @@ export function oomKilled({ container, log }: Exit): ExitReading | undefined {
     fix: limit
       ? `Raise the memory limit above ${limit}, or reduce what the application holds.`
       : 'Set a memory request that covers its use, and a limit.',
+    ...(limit && moreMemory(workload.object, name, limit)),
     // A limit that went up did not cause it.
     touches: (field) =>
       field.path.endsWith('limits.memory') && field.from && parseQuantity(field.to ?? '1Ei') > parseQuantity(field.from)

@@ -1,5 +1,6 @@
 import type { Alert } from '../../../domain/alerts.ts';
 import { nameOf, type Pod } from '../../../domain/objects.ts';
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { touchingContainer } from '../../changes/touches.ts';
 import { citeObject } from '../../cite.ts';
 import { maxBy } from '../../collections.ts';
@@ -7,7 +8,6 @@ import type { Fault } from '../../fault.ts';
 import { containersOf } from '../../graph/containers.ts';
 import type { Workload } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
-import { parseQuantity } from '../../quantity.ts';
 import { citeSeries, formatPercent, latest } from '../../series.ts';
 import type { World } from '../../world.ts';
 import { inPod } from '../pods/in-pod.ts';

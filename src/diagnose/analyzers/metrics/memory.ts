@@ -1,5 +1,6 @@
 import type { LogNumber, LogTemplate } from '../../../domain/logs.ts';
 import { nameOf, namespaceOf } from '../../../domain/objects.ts';
+import { formatBytes, parseQuantity } from '../../../domain/quantity.ts';
 import type { Series } from '../../../domain/signals.ts';
 import { clip, duration } from '../../../domain/text.ts';
 import { touchingContainer } from '../../changes/touches.ts';
@@ -9,7 +10,6 @@ import { finalLog } from '../../container-logs.ts';
 import type { Fault, Touches } from '../../fault.ts';
 import { containersOf, type PodContainer, runTime } from '../../graph/containers.ts';
 import type { Workload } from '../../graph/workloads.ts';
-import { formatBytes, parseQuantity } from '../../quantity.ts';
 import { citeSeries, formatPercent, latest, promSelector, type Sample, samplesOf } from '../../series.ts';
 import { ageOf, HOUR, MINUTE, SECOND, timeOf } from '../../time.ts';
 import type { World } from '../../world.ts';
@@ -63,7 +63,7 @@ function asLeak(fault: Fault, proof: string, more: Pick<Fault, 'evidence' | 'con
     title: fault.title.replace('runs out of memory', 'leaks memory until it is OOMKilled'),
     explanation: `${fault.explanation} ${proof}`,
     evidence: [...more.evidence, ...fault.evidence],
-    remedy: { ...fault.remedy, summary: leakFix },
+    remedy: { summary: leakFix, commands: fault.remedy.commands },
   };
 }
 

@@ -1,4 +1,5 @@
 import { describeRef, nameOf, type Pod, qualifiedName, type Ref, refKey } from '../../../domain/objects.ts';
+import { formatQuantity, parseQuantity } from '../../../domain/quantity.ts';
 import { duration, listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeEvents, citeObject } from '../../cite.ts';
@@ -10,7 +11,6 @@ import { ownerOf } from '../../graph/owners.ts';
 import { requestOf } from '../../graph/resources.ts';
 import { isActive } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
-import { formatQuantity, parseQuantity } from '../../quantity.ts';
 import { earliest, HOUR, timeOf } from '../../time.ts';
 import { podEvents } from './evictions.ts';
 import type { Placement, Reading } from './placement.ts';

@@ -1,4 +1,5 @@
 import { nameOf, namespaceOf, type Pod } from '../../../domain/objects.ts';
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { clip } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeCondition, citeEvents } from '../../cite.ts';
@@ -9,7 +10,6 @@ import type { Fault, Lead } from '../../fault.ts';
 import { requestOf } from '../../graph/resources.ts';
 import type { Workload } from '../../graph/workloads.ts';
 import { kubectl } from '../../kubectl.ts';
-import { parseQuantity } from '../../quantity.ts';
 import { ageOf, MINUTE } from '../../time.ts';
 import type { World } from '../../world.ts';
 import { inPod } from '../pods/in-pod.ts';

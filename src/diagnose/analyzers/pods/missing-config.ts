@@ -1,3 +1,4 @@
+import { valueAt } from '../../../domain/field-paths.ts';
 import { nearest } from '../../../domain/near.ts';
 import { nameOf, namespaceOf, type Pod } from '../../../domain/objects.ts';
 import { listOf } from '../../../domain/text.ts';
@@ -5,6 +6,7 @@ import type { Citation } from '../../../evidence/book.ts';
 import { mentions } from '../../changes/touches.ts';
 import { citeCommand, citeEvents, citeObject } from '../../cite.ts';
 import { compact, uniqueBy } from '../../collections.ts';
+import { respelling } from '../../edits.ts';
 import { eventsOf } from '../../events.ts';
 import type { Fault } from '../../fault.ts';
 import { type ConfigReference, configReferences } from '../../graph/config-references.ts';
@@ -79,22 +81,27 @@ function absentVolumes(world: World, pod: Pod): Missing[] {
     }));
 }
 
-/** What exists and was probably meant. A Secret is known to exist only because a running pod uses it. */
-function nearMatch(world: World, namespace: string, { kind, name, key }: Missing): string | undefined {
+/** What exists and may have been meant. A Secret is known to exist only because a running pod uses it. */
+function alternatives(world: World, namespace: string, { kind, name, key }: Missing): string[] {
   if (kind === 'ConfigMap') {
-    if (key !== undefined) return nearest(key, keysOf(world, namespace, name) ?? []);
-    return nearest(name, (world.list('ConfigMap', namespace).value ?? []).map(nameOf));
+    if (key !== undefined) return keysOf(world, namespace, name) ?? [];
+    return (world.list('ConfigMap', namespace).value ?? []).map(nameOf);
   }
   const inUse = (world.list('Pod', namespace).value ?? [])
     .filter(({ status }) => status?.phase === 'Running')
     .flatMap(({ spec }) => configReferences(spec))
     .filter((reference) => reference.kind === 'Secret' && !reference.optional);
-  if (key === undefined)
-    return nearest(
-      name,
-      inUse.map((reference) => reference.name),
-    );
-  return nearest(key, compact(inUse.map((reference) => reference.name === name && reference.key)));
+  if (key === undefined) return inUse.map((reference) => reference.name);
+  return compact(inUse.map((reference) => reference.name === name && reference.key));
+}
+
+/** Whether the field at `path`, which holds the missing name or key, is a reference to it. */
+function refersTo({ kind, name, key }: Missing, object: unknown, path: string): boolean {
+  const [, source = '', type = '', field] =
+    /^(.*\.(configMap|secret)(?:Ref|KeyRef)?)\.(?:items\[.*\]\.)?(\w+)$/.exec(path) ?? [];
+  if (type.toLowerCase() !== kind.toLowerCase()) return false;
+  if (key === undefined) return field === 'name' || field === 'secretName';
+  return field === 'key' && ['name', 'secretName'].some((each) => valueAt(object, `${source}.${each}`) === name);
 }
 
 function explain(missing: Missing, pod: Pod, workload: Workload, world: World): Fault {
@@ -103,7 +110,8 @@ function explain(missing: Missing, pod: Pod, workload: Workload, world: World): 
   const uses = configReferences(pod.spec).filter(
     (each) => each.kind === kind && each.name === name && (!key || each.key === key),
   );
-  const near = world.optional(() => nearMatch(world, namespace, missing));
+  const existing = world.optional(() => alternatives(world, namespace, missing));
+  const near = nearest(key ?? name, existing);
   const configMap = kind === 'ConfigMap' && key ? world.get('ConfigMap', namespace, name).value : undefined;
   const keys = configMap && keysOf(world, namespace, name);
   const problem = key ? `${kind} ${name} has no key ${key}` : `${kind} ${name} does not exist`;
@@ -125,6 +133,7 @@ function explain(missing: Missing, pod: Pod, workload: Workload, world: World): 
       commands: [
         kubectl(namespace, ...(key ? ['describe', kind.toLowerCase(), name] : ['get', `${kind.toLowerCase()}s`])),
       ],
+      ...respelling(workload.object, key ?? name, existing, (path) => refersTo(missing, workload.object, path)),
     },
     touches: ({ path, to }) => {
       if (!/env|volumes|ontainers\[[^\]]+\]$/.test(path)) return 0;

@@ -3,6 +3,7 @@ import { nameOf, namespaceOf, type Objects, qualifiedName, refOf } from '../../.
 import { listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeCommand, citeObject } from '../../cite.ts';
+import { respelling } from '../../edits.ts';
 import type { Fault, ObjectAnalyzer } from '../../fault.ts';
 import { kubectl } from '../../kubectl.ts';
 import type { World } from '../../world.ts';
@@ -77,6 +78,7 @@ function classFaults(object: Ingress, world: World): Fault[] {
       remedy: {
         summary: `Set ingressClassName to ${near || 'the class of an installed controller'}.`,
         commands: [kubectl('', 'get', 'ingressclasses')],
+        ...(wanted && respelling(object, wanted, names, (path) => path === 'spec.ingressClassName')),
       },
       touches: touching([/ingressClassName/, 3]),
     },

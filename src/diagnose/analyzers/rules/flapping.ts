@@ -45,6 +45,16 @@ export function flapping(rule: Rule, expr: string, history: readonly Series[]): 
     remedy: {
       summary: `Set "${setting}" on the rule. It will then ${price} ${duration(delay * SECOND)} later than it does now.`,
       commands: [],
+      edit: {
+        fields: [
+          {
+            path: tuning.field,
+            from: delay === tuning.seconds ? null : `${tuning.seconds - delay}s`,
+            to: `${tuning.seconds / 60}m`,
+          },
+        ],
+        basis: `Replayed over the last ${HISTORY.text} with "${setting}", the rule ${outcome}.`,
+      },
     },
   };
 }

@@ -1,5 +1,6 @@
 import { nearest } from '../../../domain/near.ts';
 import { type KubeEvent, nameOf, namespaceOf, type Objects } from '../../../domain/objects.ts';
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { formatSelector, selects } from '../../../domain/selectors.ts';
 import { clip, duration, listOf, sentence } from '../../../domain/text.ts';
 import { citeCommand, citeEvents, citeObject, inline } from '../../cite.ts';
@@ -7,7 +8,6 @@ import { compact, maxBy } from '../../collections.ts';
 import { conditionOf } from '../../conditions.ts';
 import { eventsOf } from '../../events.ts';
 import type { Fault } from '../../fault.ts';
-import { parseQuantity } from '../../quantity.ts';
 import { ageOf, MINUTE, SECOND } from '../../time.ts';
 import type { World } from '../../world.ts';
 import { type Claim, driverLeads, usersOf, type Volume } from './claims.ts';

@@ -1,12 +1,12 @@
 import { refTo } from '../../../domain/kinds.ts';
 import { nameOf, namespaceOf, qualifiedName, refOf } from '../../../domain/objects.ts';
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { clip, duration, listOf, sentence } from '../../../domain/text.ts';
 import { citeCondition, citeEvents, citeObject } from '../../cite.ts';
 import { eventsOf } from '../../events.ts';
 import type { Fault, Lead } from '../../fault.ts';
 import { ownerOf } from '../../graph/owners.ts';
 import { kubectlOn } from '../../kubectl.ts';
-import { parseQuantity } from '../../quantity.ts';
 import { ageOf, SECOND, timeOf } from '../../time.ts';
 import type { World } from '../../world.ts';
 import { overdueBy, stuckDeletion } from '../nodes/stuck-deletion.ts';

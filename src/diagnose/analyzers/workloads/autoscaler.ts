@@ -6,6 +6,7 @@ import { touching } from '../../changes/touches.ts';
 import { citeCommand, citeCondition, citeObject } from '../../cite.ts';
 import { compact } from '../../collections.ts';
 import { type Condition, conditionOf } from '../../conditions.ts';
+import { respelling } from '../../edits.ts';
 import type { Fault, ObjectAnalyzer } from '../../fault.ts';
 import { workloadAt } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
@@ -68,8 +69,11 @@ function targetMissing(hpa: Autoscaler, condition: Condition | undefined, world:
   const meantName = names.includes(target.name) ? target.name : nearest(target.name, names);
   const meant = read.value ? undefined : existing.find((each) => nameOf(each) === meantName);
   const problem = `its target ${target.kind} ${target.name} ${read.value ? 'cannot be read' : 'does not exist'}`;
+  const fault = about(hpa, condition, problem, 'Correct scaleTargetRef, or delete the autoscaler.');
+  const alike = names.includes(target.name) ? [] : existing.filter(({ kind }) => kind === target.kind).map(nameOf);
   return {
-    ...about(hpa, condition, problem, 'Correct scaleTargetRef, or delete the autoscaler.'),
+    ...fault,
+    remedy: { ...fault.remedy, ...respelling(hpa, target.name, alike, (path) => path === 'spec.scaleTargetRef.name') },
     cause: 'hpa-target-missing',
     explanation: `${sentence(`Nothing is being scaled: ${condition?.message ?? problem}`)}${meant ? ` There is a ${meant.kind} ${nameOf(meant)}.` : ''}`,
     touches: touching([/scaleTargetRef/, 2]),

@@ -4,6 +4,7 @@ import { nameOf, qualifiedName } from '../../../domain/objects.ts';
 import { clip, listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeObject } from '../../cite.ts';
+import { respelling } from '../../edits.ts';
 import type { Fault } from '../../fault.ts';
 import { severityOf, type Workload } from '../../graph/workloads.ts';
 import { kubectl, kubectlOn } from '../../kubectl.ts';
@@ -153,6 +154,13 @@ export function creationRefused(workload: Workload, world: World): Fault[] {
     remedy: {
       summary: reason?.fix ?? 'Correct what the message names.',
       commands: [see ? kubectl(ref.namespace, 'describe', see.toLowerCase()) : kubectlOn(ref, 'describe')],
+      ...(near &&
+        respelling(
+          workload.object,
+          captured[1] ?? '',
+          existing.map(nameOf),
+          (path) => reason?.fields?.test(path) === true,
+        )),
     },
     since: refusal.since,
     touches: reason?.fields ? touching([reason.fields, 2]) : touching([/\.template\.spec\.|\.labels\./, 1]),

@@ -1,5 +1,6 @@
 import { refTo } from '../../../domain/kinds.ts';
 import { describeRef, type KubeObject, qualifiedName } from '../../../domain/objects.ts';
+import { parseQuantity } from '../../../domain/quantity.ts';
 import { listOf } from '../../../domain/text.ts';
 import { managerOf } from '../../changes/managers.ts';
 import { revisionsOf } from '../../changes/revisions.ts';
@@ -10,7 +11,6 @@ import type { Fault } from '../../fault.ts';
 import { containerSpecs } from '../../graph/containers.ts';
 import type { Workload } from '../../graph/workloads.ts';
 import { kubectlOn } from '../../kubectl.ts';
-import { parseQuantity } from '../../quantity.ts';
 import { MINUTE, SECOND, timeOf } from '../../time.ts';
 import type { World } from '../../world.ts';
 

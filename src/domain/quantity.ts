@@ -19,3 +19,14 @@ export function formatQuantity(resource: string, amount: number): string {
   if (/memory|storage|hugepages/.test(resource)) return formatBytes(amount);
   return /cpu$/.test(resource) && !Number.isInteger(amount) ? `${Math.round(amount * 1000)}m` : String(amount);
 }
+
+/** Half as much again as the larger of a memory limit and a peak in bytes, rounded up, in the limit's style of unit. */
+export function raisedLimit(limit: string, peak = 0): string {
+  const wanted = 1.5 * Math.max(parseQuantity(limit), peak);
+  const [small, large] = /[kMGT]$/.test(limit) ? ['M', 'G'] : ['Mi', 'Gi'];
+  const amount = wanted / parseQuantity(`1${small}`);
+  const step = small === 'M' ? 10 ** Math.floor(Math.log10(amount) - 0.5) : 2 ** Math.floor(Math.log2(amount) - 2);
+  const rounded = Math.ceil(Math.ceil(amount / step) * step);
+  const inLarge = parseQuantity(`${rounded}${small}`) / parseQuantity(`1${large}`);
+  return limit.endsWith(large) && Number.isInteger(inLarge) ? `${inLarge}${large}` : `${rounded}${small}`;
+}
