@@ -50,9 +50,9 @@ export class Mirror {
   }
 
   /** Its folder, once it is up to date. Callers share a fetch, which goes on when one of them gives up. */
-  fresh({ signal, onCall }: ReadContext): Promise<string> {
+  fresh({ signal, onCall }: ReadContext, maxAgeMs = FRESH_MS): Promise<string> {
     const endedAt = this.#latest?.endedAt ?? Number.POSITIVE_INFINITY;
-    if (!this.#latest || performance.now() - endedAt > FRESH_MS) {
+    if (!this.#latest || performance.now() - endedAt >= maxAgeMs) {
       const [stop, start] = [new AbortController(), performance.now()];
       const timer = setTimeout(() => stop.abort(), this.config.timeout);
       const latest = { done: this.#fetch(stop.signal), stop, endedAt: undefined as number | undefined };
@@ -74,6 +74,12 @@ export class Mirror {
       this.#latest = latest;
     }
     return untilAborted(this.#latest.done, signal);
+  }
+
+  /** As `fresh`, but by a fetch that begins after this call: one under way may have missed the newest commit. */
+  async current(context: ReadContext): Promise<string> {
+    await untilAborted(Promise.allSettled([this.#latest?.done]), context.signal);
+    return this.fresh(context, 0);
   }
 
   /** Ends a fetch that is under way. */

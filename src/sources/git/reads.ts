@@ -13,12 +13,12 @@ interface Stored {
   size: number;
 }
 
-async function fields(args: string[], run: GitRun): Promise<string[]> {
+export async function fields(args: string[], run: GitRun): Promise<string[]> {
   return (await git(args, run)).toString().split('\0').slice(0, -1);
 }
 
 /** Names go in on standard input, where none can be taken for an option. */
-async function lookUp(names: string[], run: GitRun): Promise<(Stored | undefined)[]> {
+export async function lookUp(names: string[], run: GitRun): Promise<(Stored | undefined)[]> {
   if (names.length === 0) return [];
   const output = await git(['cat-file', '--batch-check'], { ...run, input: `${names.join('\n')}\n` });
   return output

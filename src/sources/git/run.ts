@@ -17,6 +17,7 @@ const INHERITED = /^(PATH|SYSTEMROOT|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
 const SETTINGS = {
   'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
   'credential.helper': '',
   'http.followRedirects': 'false',
   'fetch.recurseSubmodules': 'false',
