@@ -46,6 +46,9 @@ export interface Lessons extends LessonReader {
   complete(lesson: Lesson): Promise<boolean>;
   /** Replaces what it has taught. Call it in the transaction that completes it. */
   record(incidentId: string, taught: readonly Taught[], recovery: string | null): Promise<void>;
+  taught(incidentId: string): Promise<Taught[]>;
+  /** Replaces what it has taught from outside a claim, which is then done again. `disproved` withdraws its recovery. */
+  amend(incidentId: string, taught: readonly Taught[], disproved: boolean): Promise<void>;
   /** The fingerprints that the incidents merged into this one have already counted. */
   countedByMerged(incidentId: string): Promise<string[]>;
 }

@@ -120,6 +120,7 @@ export interface Watch {
   arrivedAt?: number;
   /** Since when every look has found it well. */
   wellSince?: number;
+  lookedAt?: number;
 }
 
 /** One look at a merged proposal. */
@@ -137,10 +138,19 @@ export interface ProposalFilter {
   incident?: string | undefined;
 }
 
+export interface ProposalPage {
+  items: Proposal[];
+  next: string | null;
+  /** With the filter `incident`: why its latest report led to no proposal. */
+  note?: string;
+  /** Without it: how all proposals of shadow mode compare with what people did. */
+  shadow?: Record<'same' | 'different' | 'nothing' | 'pending', number>;
+}
+
 export interface ProposalReader {
   get(id: string): Promise<Proposal | undefined>;
   /** Newest first. */
-  list(filter: ProposalFilter): Promise<{ items: Proposal[]; next: string | null }>;
+  list(filter: ProposalFilter): Promise<ProposalPage>;
 }
 
 /** A named person's word on one exact diff. */

@@ -5,6 +5,10 @@ import type { Inbox } from './inbox.ts';
 import type { Incident, IncidentReader, Incidents } from './incidents.ts';
 import type { LessonReader, Lessons } from './lessons.ts';
 import type { Memory, MemoryIndex, MemoryReader } from './memory.ts';
+import type { Outcomes } from './outcomes.ts';
+import type { PostmortemReader, Postmortems } from './postmortems.ts';
+import type { Proposals, ProposalWorkReader } from './proposal-work.ts';
+import type { Proposal } from './proposals.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
 import type { SweepReader, Sweeps } from './sweeps.ts';
@@ -64,11 +68,11 @@ export interface Queue {
 
 export interface Notification {
   /**
-   * A webhook gets the first two alone. `explained`: how the incident ended is now known. `reply` answers a person in
+   * A webhook gets the first three alone. `explained`: how the incident ended is now known. `reply` answers a person in
    * the incident's thread, with `card` or else with `report`.
    */
-  event: 'report' | 'resolved' | 'merged' | 'explained' | 'reply';
-  /** As it was at the time of the event. */
+  event: 'report' | 'resolved' | 'proposal' | 'merged' | 'explained' | 'reply';
+  /** As it was at the time of the event. For a proposal that has none, a stand-in with the proposal's id: see `isStandIn`. */
   incident: Omit<Incident, 'report'>;
   report: Report | null;
   /** The incident's, by which it was routed. */
@@ -77,6 +81,13 @@ export interface Notification {
   card?: Card | undefined;
   /** Of a reply: the first message of the thread in which the person wrote. Default: the incident's. */
   thread?: string | undefined;
+  /** With the event `proposal`: as it was then. */
+  proposal?: Proposal | undefined;
+}
+
+/** Whether `incident` is no stored incident, and only stands for a proposal that has none. */
+export function isStandIn({ incident, proposal }: Notification): boolean {
+  return incident.id === proposal?.id;
 }
 
 /** One notification on its way to one channel. */
@@ -114,8 +125,11 @@ export interface Transaction {
   chatEvents: ChatEvents;
   lessons: Lessons;
   runs: Runs;
+  proposals: Proposals;
   sweeps: Sweeps;
   memory: Memory;
+  outcomes: Outcomes;
+  postmortems: Postmortems;
 }
 
 export interface Backlog {
@@ -142,7 +156,9 @@ export interface Store {
   chatEvents: ChatEventReader;
   lessons: LessonReader;
   runs: RunReader;
+  proposals: ProposalWorkReader;
   sweeps: SweepReader;
+  postmortems: PostmortemReader;
   memory: MemoryReader & MemoryIndex;
   vectors: { shelf: VectorShelf; ledger: VectorLedger };
   inbox: Pick<Inbox, 'backlog'>;

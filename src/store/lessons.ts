@@ -73,6 +73,23 @@ export function lessonsIn(db: Database): Lessons {
       await db.updateTable('incidents').set({ recovery }).where('id', '=', incidentId).execute();
     },
 
+    async taught(incidentId) {
+      const row = await db
+        .selectFrom('lessons')
+        .select('body')
+        .where('incident_id', '=', incidentId)
+        .executeTakeFirst();
+      return JSON.parse(row?.body ?? '[]') as Taught[];
+    },
+
+    async amend(incidentId, taught, disproved) {
+      const standing = Number(taught.some((each) => each.standing));
+      await update(incidentId)
+        .set({ standing, body: JSON.stringify(taught), version: sql`version + 1` })
+        .execute();
+      if (disproved) await db.updateTable('incidents').set({ recovery: null }).where('id', '=', incidentId).execute();
+    },
+
     async countedByMerged(incidentId) {
       const rows = await db
         .selectFrom('lessons')

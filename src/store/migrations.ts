@@ -1,9 +1,11 @@
 import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
+import { aftermathTables } from './aftermath-tables.ts';
 import { chatEventTables } from './chat-events-tables.ts';
 import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
 import { memoryTables } from './memory-tables.ts';
+import { proposalTables } from './proposals-tables.ts';
 import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 import { sweepTables } from './sweeps-tables.ts';
@@ -30,7 +32,7 @@ const migrations: readonly (readonly string[])[] = [
     `create table outbox (
       id text not null primary key,
       channel text not null,
-      incident_id text not null references incidents (id) on delete cascade,
+      incident_id text not null,
       position integer not null,
       state text not null,
       attempts integer not null,
@@ -60,11 +62,13 @@ const migrations: readonly (readonly string[])[] = [
     'create index journal_by_object on journal (object_key, position)',
     'create index journal_by_age on journal (created_at)',
     ...runsTable,
+    ...proposalTables,
     ...sweepTables,
     ...threadTables,
     ...chatEventTables,
     ...memoryTables,
     ...vectorTables,
+    ...aftermathTables,
   ],
 ];
 

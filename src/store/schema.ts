@@ -1,8 +1,10 @@
 import type { Kysely } from 'kysely';
+import type { AftermathTables } from './aftermath-tables.ts';
 import type { ChatEventTables } from './chat-events-tables.ts';
 import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
 import type { MemoryTables } from './memory-tables.ts';
+import type { ProposalTables } from './proposals-tables.ts';
 import type { RunRow } from './runs-table.ts';
 import type { SweepTables } from './sweeps-tables.ts';
 import type { ThreadTables } from './threads-tables.ts';
@@ -28,6 +30,7 @@ export interface JobRow {
 interface MessageRow {
   id: string;
   channel: string;
+  /** No foreign key: for a proposal without an incident it is the proposal's id. */
   incident_id: string;
   /** Orders the messages of one incident and channel. */
   position: number;
@@ -63,7 +66,15 @@ interface JournalRow {
   body: string;
 }
 
-export interface Tables extends ChatEventTables, IncidentTables, SweepTables, ThreadTables, VectorTables, MemoryTables {
+export interface Tables
+  extends AftermathTables,
+    ChatEventTables,
+    IncidentTables,
+    ProposalTables,
+    SweepTables,
+    ThreadTables,
+    VectorTables,
+    MemoryTables {
   schema_version: { version: number };
   inbox: InboxRow;
   jobs: JobRow;

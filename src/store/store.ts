@@ -14,6 +14,9 @@ import { memoryIn, pruneMemory } from './memory.ts';
 import { memoryIndexIn } from './memory-index.ts';
 import { type Backend, openBackend, peekBackend } from './open.ts';
 import { outboxIn } from './outbox.ts';
+import { outcomesIn } from './outcomes.ts';
+import { postmortemsIn } from './postmortems.ts';
+import { endProposalLeases, proposalsIn } from './proposals.ts';
 import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
@@ -63,8 +66,11 @@ export function storeOver(backend: Backend): Opened {
           chatEvents: chatEventsIn(tx),
           lessons: lessonsIn(tx),
           runs: runsIn(tx),
+          proposals: proposalsIn(tx),
           sweeps: sweepsIn(tx),
           memory: memoryIn(tx),
+          outcomes: outcomesIn(tx),
+          postmortems: postmortemsIn(tx),
         }),
       ),
     incidents: incidentsIn(db),
@@ -73,7 +79,9 @@ export function storeOver(backend: Backend): Opened {
     chatEvents: chatEventsIn(db),
     lessons: lessonsIn(db),
     runs: runsIn(db),
+    proposals: proposalsIn(db),
     sweeps: sweepsIn(db),
+    postmortems: postmortemsIn(db),
     memory: { ...memoryIn(db), ...memoryIndexIn(db) },
     vectors: { shelf: vectorShelfIn(db, commits), ledger: vectorLedgerIn(db, commits) },
     inbox: inboxIn(db),
@@ -95,6 +103,7 @@ export function storeOver(backend: Backend): Opened {
       if (backend.shared) return;
       await commits.transact(async (tx) => {
         await endLeases(tx, Number.MAX_SAFE_INTEGER);
+        await endProposalLeases(tx);
         await tx.updateTable('outbox').set({ due_at: 0 }).where('state', '=', 'claimed').execute();
         await tx.updateTable('chat_events').set({ due_at: 0 }).where('state', '<>', 'done').execute();
         await tx.updateTable('runs').set({ due_at: 0 }).where('state', '=', 'running').execute();

@@ -38,7 +38,7 @@ function statusOf(application: KubeObject): Status {
 }
 
 /** An id that was copied from another object does not count. Helm charts set the instance label too. */
-function applicationOf(world: World, object: KubeObject): KubeObject | undefined {
+export function applicationOf(world: World, object: KubeObject): KubeObject | undefined {
   const { annotations = {}, labels = {} } = object.metadata ?? {};
   const ref = refOf(object);
   const [app, type, place] = annotations['argocd.argoproj.io/tracking-id']?.split(':') ?? [];

@@ -51,7 +51,7 @@ export function trace(blame: Blame, world: World): Traced {
   };
 }
 
-function fluxOwner(
+export function fluxOwner(
   world: World,
   { metadata }: KubeObject,
   group: string,

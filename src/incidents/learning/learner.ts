@@ -11,6 +11,7 @@ import type { Observe } from '../activity.ts';
 import { alertsPerInvestigation, clusterNamed } from '../attempt.ts';
 import { tellRecovery } from '../notify.ts';
 import { subjectNotFound } from '../targets-of-alerts.ts';
+import { asProposed } from '../verify/proposed-changes.ts';
 import { seeChanges } from './seen-changes.ts';
 import { type Study, teach } from './teach.ts';
 
@@ -56,7 +57,9 @@ async function studyOf(lesson: Lesson, signal: AbortSignal, options: Options): P
   // The operator's patterns may have grown since the report was written.
   const { title, explanation, evidence } = gate.redactor.value({ ...cause.finding, evidence: cause.evidence });
   const finding = { ...cause.finding, title, explanation };
-  return { finding, evidence, ...sight, head, alerts, span: asItFired(span, incident) };
+  const proposals = await store.proposals.list({ incident: head.id, limit: 20 });
+  const changes = asProposed(sight.changes, proposals.items);
+  return { finding, evidence, ...sight, changes, head, alerts, span: asItFired(span, incident) };
 }
 
 async function finish(tx: Transaction, lesson: Lesson, study: Study | undefined, options: Options): Promise<void> {

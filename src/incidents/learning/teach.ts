@@ -20,7 +20,7 @@ type Draft = Omit<MemoryEntry, 'id'>;
 
 const keptVerdicts = 12;
 
-function withVerdicts(old: Taught['verdicts'], added: Taught['verdicts']): Taught['verdicts'] {
+export function withVerdicts(old: Taught['verdicts'], added: Taught['verdicts']): Taught['verdicts'] {
   const all = new Map([...old, ...added].map((verdict) => [verdict.summary, verdict]));
   return [...all.values()].slice(-keptVerdicts);
 }
@@ -31,12 +31,12 @@ function refutation({ standing }: Outcome, { changes, span, view, finding }: Stu
   return standing.summaries.map((summary) => ({ summary, worked: false }));
 }
 
-function described({ finding, evidence, span }: Study, expireAfter: number) {
+function described({ finding, evidence, span }: Proven & { span: Span }, expireAfter: number) {
   const { cause, object, title, explanation: text } = finding;
   return { cause, object, title, text, evidence, expiresAt: iso(span.to + expireAfter) };
 }
 
-function blank(study: Study, expireAfter: number): Draft {
+export function blank(study: Proven & { span: Span }, expireAfter: number): Draft {
   const seen = iso(study.span.to);
   return {
     fingerprint: study.finding.fingerprint,
@@ -52,9 +52,27 @@ function restsOnlyOn(head: IncidentHead, { incident, count, standing, fixes }: D
   return incident === head.id && count === 1 && standing === 'unreviewed' && fixes.length === 0;
 }
 
-async function liveEntry(tx: Transaction, fingerprint: string, now: number): Promise<MemoryEntry | undefined> {
+export async function liveEntry(tx: Transaction, fingerprint: string, now: number): Promise<MemoryEntry | undefined> {
   const entry = await tx.memory.withFingerprint(fingerprint);
   return entry?.expiresAt && Date.parse(entry.expiresAt) <= now ? undefined : entry;
+}
+
+/** What verification found of the incident's proposals. It has counted these in the entry itself. */
+export async function verifiedIn(tx: Transaction, incident: string, fingerprint: string): Promise<Taught['verdicts']> {
+  const outcomes = await tx.outcomes.of(incident, fingerprint);
+  return withVerdicts(
+    [],
+    outcomes.flatMap(({ summaries, worked }) => summaries.map((summary) => ({ summary, worked }))),
+  );
+}
+
+/** Verification watched the fix, where the learner sees only that an end followed it. */
+function deferring({ verdicts, standing }: Outcome, verified: Taught['verdicts']): Outcome {
+  const failed = verified.some(({ summary, worked }) => !worked && standing?.summaries.includes(summary));
+  return {
+    verdicts: verdicts.filter(({ summary }) => !verified.some((each) => each.summary === summary)),
+    standing: failed ? undefined : standing,
+  };
 }
 
 /** Adds the study to memory, and yields all that the incident has now taught about this cause, if anything. */
@@ -68,17 +86,20 @@ export async function teach(
   const { fingerprint } = finding;
   const known = await liveEntry(tx, fingerprint, now);
   const before = taught.find((each) => each.fingerprint === fingerprint);
-  const { verdicts: judged, standing }: Outcome = fresh ? judge(study.changes, span, finding) : { verdicts: [] };
+  const verified = await verifiedIn(tx, head.id, fingerprint);
+  const seen = fresh ? judge(study.changes, span, finding) : { verdicts: [] };
+  const { verdicts: judged, standing } = deferring(seen, verified);
   const flaps = head.episodes >= flapsAfter;
   const admitted = standing !== undefined || (fresh && view === 'blind' && !flaps && !before);
   if (!known && !admitted) return before && { fingerprint, verdicts: [] };
 
   const refuted = before ? refutation(before, study) : [];
-  const old = (known && before?.verdicts) ?? [];
-  const verdicts = withVerdicts(old, [...refuted, ...judged]);
+  const old = known ? withVerdicts(verified, before?.verdicts ?? []) : [];
+  const verdicts = withVerdicts(known ? old : verified, [...refuted, ...judged]);
   const base = known ?? blank(study, expireAfter);
   const reviewed = base.standing !== 'unreviewed';
-  const counted = known && (before || (await tx.lessons.countedByMerged(head.id)).includes(fingerprint));
+  const counted =
+    known && (before || verified.length > 0 || (await tx.lessons.countedByMerged(head.id)).includes(fingerprint));
   const disproved = !reviewed && refuted.length > 0 && base.recovery === before?.standing?.recovery;
   const entry: Draft = {
     ...base,
@@ -95,7 +116,7 @@ export async function teach(
 }
 
 /** What a person has reviewed is never cut to make room, so an addition that does not fit is left out. */
-function fitAround(entry: Draft, reviewed: Draft): Draft {
+export function fitAround(entry: Draft, reviewed: Draft): Draft {
   const fitted = fitEntry(entry);
   const words = ['title', 'text', 'evidence', 'recovery'] as const;
   if (words.every((key) => reviewed[key] === null || fitted[key] === reviewed[key])) return fitted;

@@ -43,7 +43,7 @@ function elsewhere({ object }: SeenChange, faulty: Ref): string {
   return refKey(object) === refKey(faulty) ? '' : ` in ${describeRef(object)}`;
 }
 
-function summaryOf(change: SeenChange, faulty: Ref): string {
+export function summaryOf(change: SeenChange, faulty: Ref): string {
   const { fields, action, object } = change;
   if (fields.length === 0) return `${nouns[action]} of ${describeRef(object)}`;
   const shown = fields.slice(0, fieldsShown).map((field) => `${pathOf(field)}: ${valuesOf(field)}`);

@@ -53,13 +53,13 @@ function examineRule(alert: Alert, world: World, supporting: boolean): Fault[] {
 }
 
 /** The labels that came from the expression's result. */
-function seriesLabels({ labels }: Alert, rule: FoundRule): Record<string, string> {
+export function seriesLabels({ labels }: Alert, rule: FoundRule): Record<string, string> {
   const added = (name: string): boolean =>
     Object.hasOwn(rule.labels, name) || (rule.origin === 'link' && name === 'severity');
   return Object.fromEntries(Object.entries(labels).filter(([name]) => !ofTheAlertItself.test(name) && !added(name)));
 }
 
-function belongsTo(labels: Record<string, string>): (series: Series) => boolean {
+export function belongsTo(labels: Record<string, string>): (series: Series) => boolean {
   return (series) => Object.entries(labels).every(([name, value]) => (series.labels[name] ?? value) === value);
 }
 
