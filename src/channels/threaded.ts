@@ -103,6 +103,7 @@ async function reply(attempt: Attempt, card: Card, root: string | undefined): Pr
 /** Keeps one thread for each incident in a room. */
 export function threadedChannel(room: ChatRoom, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
+    if (message.notification.event === 'proposal') return sent;
     const { thread, notification } = await recall(store, message);
     const attempt = attemptAt(message, room, store, signal);
     if (notification.event === 'reply') {

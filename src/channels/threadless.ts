@@ -15,6 +15,7 @@ const recoveryWaitMs = 2000;
 export function threadlessChannel(send: SendCard, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
     const { event, incident } = message.notification;
+    if (event === 'proposal') return { outcome: 'sent' };
     const early = event === 'resolved' && !incident.recovery ? message.createdAt + recoveryWaitMs - Date.now() : 0;
     if (early > 0) await sleep(Math.min(early, recoveryWaitMs), undefined, { signal }).catch(() => undefined);
     const { thread, notification } = await recall(store, message);

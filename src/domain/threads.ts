@@ -10,7 +10,7 @@ export interface Match {
 
 export interface Route {
   match?: Match | undefined;
-  /** People read it, so it also hears of merges. A program gets `report` and `resolved` alone. */
+  /** People read it, so it also hears of merges. A program gets `report`, `resolved` and `proposal` alone. */
   chat: boolean;
 }
 

@@ -1,5 +1,6 @@
 import type { Intent } from '../domain/chat-events.ts';
 import type { FinishReason } from '../domain/model.ts';
+import type { ProposalNews } from '../domain/proposal-work.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import type { RunOutcome } from '../domain/run-queue.ts';
 import type { Delivery } from '../domain/work.ts';
@@ -27,6 +28,9 @@ export type Activity =
     }
   | { type: 'learning-failed'; incident: string; reason: string }
   | MemoryChange
+  | ProposalNews
+  | { type: 'not-proposed'; incident: string; reason: string }
+  | { type: 'proposal-stalled'; proposal: string; attempt: number; reason: string }
   /** `question` is redacted. */
   | {
       type: 'chat-handled';

@@ -188,6 +188,9 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
 
   const { worthTelling, sample } = await revise(tx, head, conclusion, occasion);
   if (head.episodes > 1 && head.resolvedAt === null && head.cause !== null) await tx.lessons.relapsed(head.id, now);
+  if (occasion.proposes && head.resolvedAt === null && head.cause !== null) {
+    await tx.proposals.note(head.id, `${head.digest} ${head.episodes}`, now);
+  }
   const degraded = report.status === 'degraded';
   if (degraded && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
   head.retries = degraded ? head.retries + 1 : 0;

@@ -10,6 +10,8 @@ export interface Occasion extends Routing {
   now: number;
   /** The alerts end for want of any word, which shows no recovery. */
   expired?: boolean;
+  /** Whether root causes are noted for a fix to be drafted. */
+  proposes?: boolean;
 }
 
 const alertsPerMessage = 20;

@@ -12,6 +12,7 @@ import { createInvestigator, type InvestigatorOptions } from './investigator.ts'
 import { createScheduler } from './morning/schedule.ts';
 import { createPace } from './pace.ts';
 import { defaultPolicy, isWanted } from './policy.ts';
+import { observingProposals } from './proposals/observed.ts';
 import type { Routing } from './routing.ts';
 import { createRunDesk, type RunDesk } from './runs/desk.ts';
 import { observingRuns } from './runs/observed.ts';
@@ -49,6 +50,8 @@ export interface PipelineOptions
   rooms?: Rooms;
   routes?: Routing['routes'];
   policy?: AlertPolicy;
+  /** Whether root causes are noted for a fix to be drafted. */
+  proposes?: boolean;
 }
 
 /** HolmesGPT cannot be kept from using its own tools. */
@@ -58,7 +61,7 @@ function overviewsBy(model: PipelineOptions['model']): InvestigatorOptions['over
 }
 
 export function createPipeline(given: PipelineOptions): Pipeline {
-  const store = observingRuns(given.store, given.observe);
+  const store = observingProposals(observingRuns(given.store, given.observe), given.observe);
   const options = { ...given, store, policy: given.policy ?? defaultPolicy };
   const { redact, observe, policy, model } = options;
   const channels = [...options.channels.keys()];

@@ -7,6 +7,7 @@ import { mcpRoutes } from './mcp-routes.ts';
 import type { McpParts } from './mcp-tools.ts';
 import { type MemoryParts, memoryRoutes } from './memory-routes.ts';
 import { describeRoutes } from './openapi.ts';
+import { type ProposalParts, proposalRoutes } from './proposal-routes.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
 import { sweepRoutes } from './sweep-routes.ts';
@@ -25,7 +26,7 @@ function refusalFor(error: FastifyError): Refusal | undefined {
 }
 
 export function createApp(
-  parts: WebhookParts & HealthParts & RunParts & MemoryParts & UiParts & { mcp: McpParts },
+  parts: WebhookParts & HealthParts & RunParts & ProposalParts & MemoryParts & UiParts & { mcp: McpParts },
 ): FastifyInstance {
   const { store, telemetry } = parts;
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
@@ -55,6 +56,7 @@ export function createApp(
   app.register(webhookRoutes, parts);
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
   app.register(runRoutes, parts);
+  app.register(proposalRoutes, parts);
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
   app.register(memoryRoutes, parts);
   app.register(mcpRoutes, parts);

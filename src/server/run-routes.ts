@@ -25,7 +25,7 @@ const statuses: Record<Declined['declined'], number> = {
   busy: 429,
 };
 
-async function readBody(_request: FastifyRequest, body: Buffer): Promise<unknown> {
+export async function readBody(_request: FastifyRequest, body: Buffer): Promise<unknown> {
   try {
     return parseJsonBody(body);
   } catch {

@@ -2,7 +2,9 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
+import type { ProposalDesk } from '../domain/proposals.ts';
 import { createPipeline, type Pipeline, type PipelineOptions } from '../incidents/pipeline.ts';
+import { createProposalDesk } from '../incidents/proposals/desk.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
 import { createApp } from './app.ts';
 import type { Access } from './auth.ts';
@@ -22,6 +24,8 @@ interface ServerOptions extends Omit<PipelineOptions, 'observe'>, Pick<UiParts, 
   log: Logger;
   /** By default it is made from `log`, and knows nothing of outside calls. */
   telemetry?: Telemetry;
+  /** By default one that drafts nothing. */
+  proposals?: ProposalDesk | undefined;
 }
 
 export interface Server {
@@ -76,6 +80,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     store,
     pipeline,
     runs: pipeline.runs,
+    proposals: options.proposals ?? createProposalDesk({ store, redact: options.redact, observe: telemetry.observe }),
     telemetry,
     phase: () => phase,
   });

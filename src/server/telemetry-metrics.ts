@@ -2,6 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, type Registry } from 
 import manifest from '../../package.json' with { type: 'json' };
 import { callOutcomes } from '../domain/calls.ts';
 import { finishReasons } from '../domain/model.ts';
+import { proposalStates } from '../domain/proposals.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import { runOutcomes } from '../domain/run-queue.ts';
 import type { Delivery } from '../domain/work.ts';
@@ -71,6 +72,8 @@ export function createMetrics(registry: Registry, channels: readonly string[]) {
     }),
     tokens: counter('model_tokens', 'Tokens sent to the model, and written by it.', { direction: ['input', 'output'] }),
     runs: counter('runs', "The model's runs that have ended.", { outcome: runOutcomes }),
+    proposals: counter('proposals', 'Steps of proposals, by the state that they led to.', { state: proposalStates }),
+    proposalErrors: counter('proposal_errors', 'Steps of proposals that failed, and are tried again.'),
     chatRequests: counter('chat_requests', 'What people asked of Lookout in threads.', {
       outcome: ['handled', 'refused'],
     }),

@@ -65,6 +65,21 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
     case 'learning-failed':
       log.warn(fields, 'An incident could not be learnt from');
       break;
+    case 'proposal-changed':
+      metrics.proposals.inc({ state: activity.state });
+      log.info(fields, 'Proposal changed');
+      break;
+    case 'proposal-decided':
+      if (activity.refused) log.warn(fields, 'A decision on a proposal was refused');
+      else log.info(fields, activity.approved ? 'A proposal was approved' : 'A proposal was denied');
+      break;
+    case 'not-proposed':
+      log.info(fields, 'No fix was proposed');
+      break;
+    case 'proposal-stalled':
+      metrics.proposalErrors.inc();
+      log.warn(fields, "A proposal's step failed; it will be tried again");
+      break;
     case 'memory-changed':
       log.info(fields, 'Memory changed');
       break;
@@ -101,6 +116,8 @@ export function createTelemetry(
       record(activity, metrics, log);
       const { type, ...fields } = activity;
       if (type === 'run-decided') addToAudit({ source: 'approval', ...fields });
+      if (type === 'proposal-decided') addToAudit({ source: 'approval', ...fields });
+      if (type === 'proposal-changed') addToAudit({ source: 'proposal', ...fields });
       if (type === 'chat-handled') addToAudit({ source: 'chat', ...fields });
       if (type === 'memory-changed') addToAudit({ source: 'memory', ...fields });
     },

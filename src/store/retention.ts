@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import type { Queue } from '../domain/work.ts';
+import { pruneProposals } from './proposals.ts';
 import { pruneRuns } from './runs.ts';
 import type { Database } from './schema.ts';
 
-/** Deletes up to `limit` old set-aside messages and as many old incidents and runs, and returns how many went. */
+/** Deletes up to `limit` old set-aside messages and as many old incidents, runs and proposals, and returns how many went. */
 export async function prune(db: Database, queue: Queue, before: number, limit: number): Promise<number> {
   const refused = db
     .selectFrom('outbox')
@@ -21,6 +22,10 @@ export async function prune(db: Database, queue: Queue, before: number, limit: n
     // Those merged into it are deleted with it.
     .where(sql<boolean>`not exists (
       select 1 from incidents as merged join outbox on incident_id = merged.id where merged.merged_into = incidents.id)`)
+    // An unfinished proposal has still to tell the thread how it ended.
+    .where(sql<boolean>`not exists (
+      select 1 from proposal_needs join proposals on proposals.id = proposal_id
+      where incident_id = incidents.id and proposals.due_at is not null)`)
     .orderBy('resolved_at')
     .limit(limit)
     .execute();
@@ -31,5 +36,6 @@ export async function prune(db: Database, queue: Queue, before: number, limit: n
     ids.push(id);
   }
   if (ids.length > 0) await db.deleteFrom('incidents').where('id', 'in', ids).execute();
-  return Number(messages.numDeletedRows) + ids.length + (await pruneRuns(db, before, limit));
+  const ended = (await pruneRuns(db, before, limit)) + (await pruneProposals(db, before, limit));
+  return Number(messages.numDeletedRows) + ids.length + ended;
 }

@@ -1,0 +1,96 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import type { ClusterSource } from '../domain/ports.ts';
+import type { DraftOrder, ProposalDesk } from '../domain/proposals.ts';
+import { listOf } from '../domain/text.ts';
+import type { Store } from '../domain/work.ts';
+import { clusterNamed } from '../incidents/attempt.ts';
+import { asApi, fromStore } from './api.ts';
+import { type Access, callerWith, type Right } from './auth.ts';
+import { largestPage } from './limits.ts';
+import { type approvalBody, type orderBody, proposalSchemas, type proposalsQuery } from './proposal-routes-schemas.ts';
+import { Refusal } from './refusal.ts';
+import { readBody } from './run-routes.ts';
+import type { Telemetry } from './telemetry.ts';
+
+export interface ProposalParts {
+  access: Access;
+  store: Store;
+  clusters: readonly ClusterSource[];
+  proposals: ProposalDesk;
+  telemetry: Telemetry;
+}
+
+type ById = { Params: { id: string } };
+type Asked = z.output<typeof orderBody>;
+
+const draftMs = 180_000;
+/** Stands for the caller who has no name. */
+const sharedToken = '(apiToken)';
+
+async function orderFor(asked: Asked, parts: ProposalParts): Promise<DraftOrder & { incident?: string }> {
+  const { store, clusters, telemetry } = parts;
+  const { request = '', repository, namespace } = asked;
+  const incident = asked.incident && (await fromStore(store.incidents.get(asked.incident, 1), telemetry));
+  if (asked.incident && !incident) throw new Refusal(404, 'There is no such incident.');
+  const cluster = clusterNamed(clusters, incident ? incident.cluster : asked.cluster)?.name;
+  if (cluster === undefined) {
+    throw new Refusal(400, `cluster must be one of: ${listOf(clusters.map(({ name }) => name))}.`);
+  }
+  if (!incident) return { cluster, request, repository, namespace };
+  const { report, state } = incident;
+  const finding = report?.findings[0];
+  if (state !== 'open') throw new Refusal(422, 'The incident is over, so there is nothing to fix.');
+  if (!report || !finding)
+    throw new Refusal(422, 'The incident has no finding to fix. Describe the change in request.');
+  return { cluster, report, finding, incident: incident.mergedInto ?? incident.id };
+}
+
+export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts): Promise<void> {
+  const { access, proposals, telemetry } = parts;
+  asApi(app);
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, readBody);
+
+  function needs(right: Right): (request: FastifyRequest) => Promise<void> {
+    return async (request) => void callerWith(right, request, access);
+  }
+
+  app.post<{ Body: Asked }>(
+    '/api/v1/proposals',
+    { schema: proposalSchemas.request, onRequest: needs('ask') },
+    async (request) => {
+      const by = callerWith('ask', request, access).name ?? sharedToken;
+      const order = await orderFor(request.body, parts);
+      // Drafting takes longer than the database is allowed, so only a failure is handed to its guard.
+      const result = await proposals
+        .request({ ...order, by }, AbortSignal.timeout(draftMs))
+        .catch((error: unknown) => fromStore<never>(Promise.reject(error), telemetry));
+      if ('refused' in result) throw new Refusal(result.passing ? 503 : 422, result.refused);
+      return result.proposal;
+    },
+  );
+
+  app.get<{ Querystring: z.output<typeof proposalsQuery> }>(
+    '/api/v1/proposals',
+    { schema: proposalSchemas.list, onRequest: needs('read') },
+    ({ query }) => fromStore(proposals.list({ ...query, limit: Math.min(query.limit, largestPage) }), telemetry),
+  );
+
+  app.get<ById>('/api/v1/proposals/:id', { schema: proposalSchemas.get, onRequest: needs('read') }, async (request) => {
+    const proposal = await fromStore(proposals.get(request.params.id), telemetry);
+    if (!proposal) throw new Refusal(404, 'There is no such proposal.');
+    return proposal;
+  });
+
+  app.post<ById & { Body: z.output<typeof approvalBody> }>(
+    '/api/v1/proposals/:id/approval',
+    { schema: proposalSchemas.decide, onRequest: needs('approve') },
+    async (request) => {
+      const by = callerWith('approve', request, access).name ?? sharedToken;
+      const decided = await fromStore(proposals.decide({ ...request.body, id: request.params.id, by }), telemetry);
+      if ('refused' in decided) throw new Refusal(decided.refused === 'unknown' ? 404 : 409, decided.reason);
+      return decided.proposal;
+    },
+  );
+}
