@@ -2,6 +2,7 @@ import { checkMatrix } from '../channels/matrix/check.ts';
 import type { Check, PermissionRow } from '../domain/checks.ts';
 import type { LookoutError } from '../domain/errors.ts';
 import type { ServiceConfig } from '../domain/services.ts';
+import { checkForge } from '../sources/forges/check.ts';
 import { checkRepository } from '../sources/git/check.ts';
 import { openHttpService } from '../sources/http.ts';
 import { checkStorage } from '../store/check.ts';
@@ -63,6 +64,7 @@ const examiners: Examiner[] = [
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   checkMeaning,
   ({ repositories }) => repositories.map(checkRepository),
+  ({ repositories }) => repositories.flatMap(checkForge),
   ({ runbooks }) => (runbooks ? [checkRunbooks(runbooks)] : []),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),
 ];

@@ -81,7 +81,7 @@ export interface Located {
 export const branchPrefix = 'lookout/';
 
 export interface Publication {
-  /** After `branchPrefix`. */
+  /** After `branchPrefix`: letters, digits, `-`, `_` and `/`. A name gets one pull request ever, so each proposal has its own. */
   name: string;
   /** The base branch, and the commit on it that the edits were made against. */
   base: { branch: string; commit: string };
@@ -97,6 +97,8 @@ export interface Published {
   /** Null with plain Git, which has no pull requests. */
   number: number | null;
   url: string | null;
+  /** Without a pull request: how to know the change once the base branch holds it. A null `blob` is a deleted file. */
+  change?: { base: { branch: string; commit: string }; files: { path: string; blob: string | null }[]; lines: string };
 }
 
 export type PullState = { state: 'open' } | { state: 'closed' } | { state: 'merged'; commit: string; at: string };

@@ -1,5 +1,5 @@
 export interface HttpRequest {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Appended to the path of the service's URL. It cannot name another host. */
   path?: string;
   query?: URLSearchParams;
@@ -9,6 +9,8 @@ export interface HttpRequest {
   /** Sent as a form, instead of `json`. */
   form?: URLSearchParams;
   signal?: AbortSignal;
+  /** The answer's headers to keep, in lower case. */
+  keep?: readonly string[];
 }
 
 export interface HttpAnswer {
@@ -19,6 +21,8 @@ export interface HttpAnswer {
   body: string;
   /** The body passed the size limit, and only its start was read. */
   cut: boolean;
+  /** Those of the request's `keep` that it has. */
+  headers?: Record<string, string>;
 }
 
 export interface NoAnswer {

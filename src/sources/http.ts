@@ -120,7 +120,11 @@ export function openHttpService(config: ServiceConfig, largestBody = 8 * 2 ** 20
     wanted.signal?.addEventListener('abort', cancel);
     if (wanted.signal?.aborted) cancel();
     try {
-      return await readAnswer(await send(wanted, controller.signal), largestBody);
+      const response = await send(wanted, controller.signal);
+      const kept = wanted.keep?.flatMap((name) =>
+        response.headers[name] ? [[name, `${response.headers[name]}`]] : [],
+      );
+      return { ...(await readAnswer(response, largestBody)), ...(kept && { headers: Object.fromEntries(kept) }) };
     } catch (error) {
       if (!controller.signal.aborted) return noAnswer(error);
       const code = wanted.signal?.aborted ? 'ABORT_ERR' : 'ETIMEDOUT';

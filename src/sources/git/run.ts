@@ -25,6 +25,8 @@ const SETTINGS = {
 };
 
 const failures: [RegExp, string][] = [
+  [/stale info|cannot lock ref/, 'the branch changed during the push'],
+  [/\[remote rejected\]/, 'it refused the push. Let Lookout write branches under lookout/, and check its push rules'],
   [/spawn git ENOENT/, 'git is not installed. Install it, and put it on the PATH'],
   [
     /Authentication failed|could not read (Username|Password)|error: 40[13]/,
