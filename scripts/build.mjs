@@ -64,7 +64,15 @@ const [full, lean] = await Promise.all([
   build(options),
   build({
     ...options,
-    external: [...options.external, './serve.ts', './demo-serve.ts', './doctor.ts', './mcp.ts', './memory-actions.ts'],
+    external: [
+      ...options.external,
+      './serve.ts',
+      './demo-serve.ts',
+      './doctor.ts',
+      './mcp.ts',
+      './memory-actions.ts',
+      './propose.ts',
+    ],
     plugins: [librariesApart(true)],
     minifyIdentifiers: true,
   }),

@@ -7,7 +7,9 @@ const { Script } = require('node:vm');
 
 const filename = join(
   __dirname,
-  process.argv.some((word) => ['serve', '--serve', 'doctor', 'mcp', 'memory'].includes(word)) ? '@SERVER@' : '@BUNDLE@',
+  process.argv.some((word) => ['serve', '--serve', 'doctor', 'mcp', 'memory', 'propose'].includes(word))
+    ? '@SERVER@'
+    : '@BUNDLE@',
 );
 const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
 const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });

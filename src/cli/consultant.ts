@@ -21,8 +21,9 @@ async function openEngine(
   }
   const { openModel } = await import('../sources/models/open.ts');
   const { builtInEngine } = await import('../engines/built-in.ts');
+  const { limitsOf } = await import('./model-limits.ts');
   const { model, close } = openModel({ ...config, provider }, onCall);
-  return { engine: builtInEngine({ model, name, budget }), close };
+  return { engine: builtInEngine({ model, name, budget, limits: limitsOf(config) }), close };
 }
 
 /** Undefined with no model, or with `use: never`. It contacts nothing until it is consulted. The caller closes it. */

@@ -19,7 +19,7 @@ interface Flags extends SourceFlags, ScopeFlags {
   failOn?: Severity;
 }
 
-function checkPaths({ from = [], alert, config, kubeconfig, record }: Flags): void {
+export function checkPaths({ from = [], alert, config, kubeconfig, record }: Flags): void {
   const inputs = [...from, alert, config, kubeconfig].filter((path) => path !== undefined);
   if (inputs.filter((path) => path === '-').length > 1) {
     throw new LookoutError('input', {
@@ -38,7 +38,7 @@ function checkPaths({ from = [], alert, config, kubeconfig, record }: Flags): vo
   }
 }
 
-async function open(config: Config, flags: Flags): ReturnType<typeof openCluster> {
+export async function openForInvestigation(config: Config, flags: Flags): ReturnType<typeof openCluster> {
   try {
     return await openCluster(config, flags);
   } catch (error) {
@@ -59,7 +59,7 @@ export async function runInvestigate(words: string[], flags: Flags): Promise<num
   const objects = parseObjects(words);
   checkPaths(flags);
   const config = await loadConfig(flags.config, process.env);
-  const { cluster, request: recorded } = await open(config, flags);
+  const { cluster, request: recorded } = await openForInvestigation(config, flags);
   try {
     const alerts =
       flags.alert === undefined ? [] : await (await import('./alert-file.ts')).readAlerts(flags.alert, cluster.now());

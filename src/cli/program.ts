@@ -42,6 +42,16 @@ function askFlags(): Option[] {
   ];
 }
 
+function proposeFlags(): Option[] {
+  return [
+    new Option('--repo <dir>', 'the manifests: a folder, or one configured repository (default: all configured)'),
+    new Option('--request <text>', 'a change for the model to write, instead of a fix').conflicts(['alert', 'from']),
+    ...sharedFlags('namespace', 'all-namespaces', 'alert'),
+    ...sourceFlags(),
+    formatFlag(),
+  ];
+}
+
 function doctorFlags(): Option[] {
   const [namespace] = sharedFlags('namespace') as [Option];
   namespace.description = 'also check this namespace; with --manifest, where objects without one will go';
@@ -77,6 +87,10 @@ function createProgram(): Command {
   command('ask', 'answer a question with cited evidence', askFlags())
     .argument('[question...]', 'such as "why is checkout failing in shop?"')
     .action(async (words, flags) => exit(await (await import('./ask.ts')).runAsk(words, flags)));
+
+  command('propose', 'print the fix as a diff against your manifests; changes nothing', proposeFlags())
+    .argument('[kind/name...]', 'as for kubectl: deploy/api, or deploy api')
+    .action(async (words, flags) => exit(await (await import('./propose.ts')).runPropose(words, flags)));
 
   const rulesFlags = sharedFlags('prometheus', 'config', 'context', 'format', 'fail-on');
   command('rules', 'review alert rules against a live Prometheus', rulesFlags)

@@ -2,14 +2,13 @@ import { messageOf } from '../domain/errors.ts';
 import type { Budget, Model } from '../domain/model.ts';
 import type { Engine, EngineTask, RunEnding, Trajectory } from '../domain/runs.ts';
 import { clip, sentence } from '../domain/text.ts';
+import { type Limits, newLimits } from './limits.ts';
 import { makeCall } from './loop/calls.ts';
 import type { LiveRun } from './loop/live-run.ts';
 import { failed, loop, type World } from './loop/loop.ts';
 import { newRuler } from './loop/prompt.ts';
-import { tokenRate } from './loop/rate.ts';
 import { ask, exhausted } from './loop/requests.ts';
 import { pageSpec } from './loop/results.ts';
-import { slots } from './loop/slots.ts';
 
 /** The system prompt and the tools. */
 const FIXED_TOKENS = 2500;
@@ -44,9 +43,10 @@ async function drive(
 }
 
 /** Lookout's own tool loop. Its runs share the limits on concurrency and on tokens a minute. */
-export function builtInEngine({ model, name, budget }: { model: Model; name: string; budget: Budget }): Engine {
-  const turns = slots(budget.concurrency);
-  const shared = { model, budget, rate: tokenRate(budget.tokensPerMinute) };
+export function builtInEngine(options: { model: Model; name: string; budget: Budget; limits?: Limits }): Engine {
+  const { model, name, budget } = options;
+  const { turns, rate } = options.limits ?? newLimits(budget);
+  const shared = { model, budget, rate };
   const room = Math.floor((budget.contextTokens - budget.outputTokens - FIXED_TOKENS) / 2);
   return {
     kind: 'built-in',

@@ -68,7 +68,7 @@ function charge({ run: { usage } }: LiveRun, prompt: Prompt, reply: ModelReply, 
   return input + output;
 }
 
-function unlessTruncated(prompt: Prompt, reply: ModelReply): ModelReply {
+export function unlessTruncated(prompt: Prompt, reply: ModelReply): ModelReply {
   if (reply.outcome !== 'answered' || !wasTruncated(prompt, reply)) return reply;
   const reason = `The server silently cut the prompt to ${count(reply.inputTokens ?? 0, 'token')}.`;
   return { outcome: 'overflow', reason, contextTokens: reply.inputTokens };
