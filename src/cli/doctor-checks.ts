@@ -4,6 +4,7 @@ import type { LookoutError } from '../domain/errors.ts';
 import type { ServiceConfig } from '../domain/services.ts';
 import { checkForge } from '../sources/forges/check.ts';
 import { checkRepository } from '../sources/git/check.ts';
+import { checkOrigins } from '../sources/git/check-origins.ts';
 import { openHttpService } from '../sources/http.ts';
 import { checkStorage } from '../store/check.ts';
 import type { Config } from './config/schema.ts';
@@ -64,6 +65,7 @@ const examiners: Examiner[] = [
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   checkMeaning,
   ({ repositories }) => repositories.map(checkRepository),
+  ({ repositories }) => repositories.map(async (repository) => ({ checks: await checkOrigins(repository) })),
   ({ repositories }) => repositories.flatMap(checkForge),
   ({ runbooks }) => (runbooks ? [checkRunbooks(runbooks)] : []),
   ({ telemetry }) => service('telemetry.otlp', telemetry.otlp, probes.otlp),

@@ -155,6 +155,13 @@ describe.concurrent('rendering fails', () => {
     ['config.notify', [{ type: 'Slack', token: 'x', channel: 'C1' }], 'config.notify[0].type leads to slack.com:443'],
     ['config.model', { provider: 'Anthropic' }, 'config.model.provider leads to api.anthropic.com:443'],
     ['config.repositories', [{ url: 'https://git.example/x.git' }], 'repositories[0].url leads to git.example:443'],
+    [
+      'config.repositories',
+      [{ url: 'https://github.com/a/b', forge: { type: 'GitHub' } }],
+      'leads to api.github.com:443',
+    ],
+    ['config.repositories', [{ url: '/repo', forge: { url: 'https://forge.example' } }], 'leads to forge.example:443'],
+    ['config.postmortems', { notion: { token: 'x' } }, 'config.postmortems.notion leads to api.notion.com:443'],
     ['config.clusters.0.prometheus.url', 'http://prometheus.monitoring:9091', 'leads to prometheus.monitoring:9091'],
     ['config.clusters.0.kubeconfig', '/secrets/edge/config', 'clusters[0].kubeconfig leads to /secrets/edge/config'],
     ['config.memory', { embeddings: { url: 'http://llm:8080/v1', name: 'm' } }, 'embeddings.url leads to llm:8080'],

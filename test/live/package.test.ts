@@ -27,7 +27,7 @@ const dockerfile = readFileSync('Dockerfile', 'utf8');
 const sources = { 'npm pack': join(context, `lookout-sre-${manifest.version}.tgz`), git: `git+file://${repository}` };
 const nodes = {};
 
-const buildStage = dockerfile.slice(0, dockerfile.lastIndexOf('\nFROM '));
+const buildStage = dockerfile.slice(dockerfile.indexOf(' AS build\n'), dockerfile.lastIndexOf('\nFROM '));
 const instructions = (name, stages = dockerfile) =>
   [...stages.matchAll(new RegExp(`^${name} (.*)`, 'gm'))].map(([, text]) => text);
 const lts = /^node:(\d+)/.exec(instructions('FROM').at(-1))[1];

@@ -102,6 +102,20 @@ Empty for one that stays in the pod. A file's path stands for itself.
     {{- end -}}
   {{- end -}}
 {{- end -}}
+{{- range $index, $entry := get (.Values.config | default dict) "repositories" | default list -}}
+  {{- $forge := $entry.forge | default dict -}}
+  {{- /* Any other forge has its API at the repository's own address. */ -}}
+  {{- if and (eq (lower (toString $forge.type)) "github") (not $forge.url) -}}
+    {{- $address := include "lookout.flows.address" ($entry.url | default "") | trimPrefix "www." -}}
+    {{- if eq $address "github.com:443" -}}
+      {{- $_ := set $wanted (printf "config.repositories[%d].forge.type" $index) (print "api." $address) -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- $notion := get (get (.Values.config | default dict) "postmortems" | default dict) "notion" -}}
+{{- if and $notion (not $notion.url) -}}
+  {{- $_ := set $wanted "config.postmortems.notion" "api.notion.com:443" -}}
+{{- end -}}
 {{- $opened := dict -}}
 {{- range $name, $flow := $policy.egress -}}
   {{- include "lookout.flows.checkEgress" (dict "flow" $flow "path" (print "egress." $name) "cilium" $policy.cilium) -}}

@@ -93,7 +93,8 @@ spec:
         - name: config
           configMap: { name: {{ $name }} }
         - name: tmp
-          emptyDir: { sizeLimit: 256Mi }
+          {{- /* Git mirrors are kept here, and a pod that passes the limit is evicted. */}}
+          emptyDir: { sizeLimit: {{ if (.Values.config | default dict).repositories }}2Gi{{ else }}256Mi{{ end }} }
         {{- with include "lookout.runbooksConfigMap" . }}
         - name: runbooks
           configMap: { name: {{ quote . }} }

@@ -2,7 +2,8 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { LookoutError, messageOf } from '../../domain/errors.ts';
 import { commitId } from '../../domain/git.ts';
-import type { Worktree } from '../../domain/gitops.ts';
+import type { MappedOrigin, Worktree } from '../../domain/gitops.ts';
+import { discoverOrigins } from './discover.ts';
 import { type DiskSnapshot, diskSnapshot, walk } from './disk.ts';
 import { History } from './history.ts';
 import { type Commits, worktreeOver } from './port.ts';
@@ -77,10 +78,15 @@ function commitsOf(layout: Layout): Commits {
   };
 }
 
+async function originsOf({ inner }: Layout, commits: Commits, signal: AbortSignal): Promise<MappedOrigin[]> {
+  const files = await commits.files((await commits.tip(signal)).commit, signal);
+  return files ? discoverOrigins(files, inner, signal) : [];
+}
+
 /** Without the credentials that a remote's URL may hold. */
-async function remotesOf({ type, root }: Layout): Promise<string[]> {
+async function remotesOf({ type, root }: Layout, signal: AbortSignal): Promise<string[]> {
   if (type === 'plain') return [];
-  const listed = await git(['remote', '-v'], { folder: root, signal: AbortSignal.timeout(OPENING_MS) });
+  const listed = await git(['remote', '-v'], { folder: root, signal });
   const urls = [...listed.toString().matchAll(/\t(.+) \(fetch\)/g)];
   return urls.map(([, url = '']) => url.replace(/^(https?:\/\/)[^/]*@/i, '$1'));
 }
@@ -98,17 +104,21 @@ export async function openFolder(dir: string): Promise<Worktree> {
   if (!existsSync(dir)) throw refusal('there is no such folder. Check the path');
   if (!statSync(dir).isDirectory()) throw refusal('it is a file. Name the folder that holds it');
   const layout = layoutOf(realpathSync(dir));
-  const remotes = await remotesOf(layout).catch((error: unknown) => {
-    throw refusal(messageOf(error));
-  });
+  const commits = commitsOf(layout);
+  const signal = AbortSignal.timeout(OPENING_MS);
+  const [remotes, origins] = await Promise.all([remotesOf(layout, signal), originsOf(layout, commits, signal)]).catch(
+    (error: unknown) => {
+      throw refusal(messageOf(error).replace(/\.$/, ''));
+    },
+  );
   const escaped = layout.inner.replace(/[*?[\]{}()!+@|]/g, '[$&]');
   return worktreeOver(
     {
       name: basename(layout.root),
       writable: [escaped ? `${escaped}/**` : '**'],
       addresses: [layout.root, ...remotes],
-      origins: [{ path: layout.inner || '.' }],
+      origins,
     },
-    commitsOf(layout),
+    commits,
   );
 }

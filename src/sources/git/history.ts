@@ -72,7 +72,7 @@ export class History {
       const touched = names.map((name) => name.replace(/^\n/, '')).filter(isSafePath);
       return {
         id,
-        at: iso(Number(time) * 1000),
+        at: iso(Number(time) * 1000).replace('.000', ''),
         author,
         subject,
         parent: parents.split(' ')[0] || null,

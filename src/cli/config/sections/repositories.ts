@@ -26,9 +26,8 @@ const innerPath = text.transform((given, context) => {
 });
 
 const glob = text.transform((given, context) => {
-  const pattern = given.trim().replace(/^(\.\/)+/, '');
-  if (pattern.startsWith('!')) return reject(context, 'cannot be negated. List only what may change.');
-  if (isRepositoryPath(pattern) && !pattern.includes('\\')) return pattern;
+  const pattern = given.trim().replace(/^(!?)(\.\/)+/, '$1');
+  if (isRepositoryPath(pattern.replace(/^!/, '')) && !pattern.includes('\\')) return pattern;
   return reject(context, "must be a glob of files from the repository's root, such as apps/**.");
 });
 

@@ -61,10 +61,14 @@ export function objectsIn(text: string, name: string): KubeObject[] {
   return documentsIn(text, name).flatMap(objectsOf);
 }
 
+export function looksLikeManifest(text: string): boolean {
+  return /\bapiVersion\b/.test(text) && /\bkind\b/.test(text);
+}
+
 /** A file that does not even look like a manifest is skipped, whatever else is wrong with it. */
 export function objectsInFile(path: string, bytes: Buffer): KubeObject[] {
   const text = looseText(bytes);
-  if (!/\bapiVersion\b/.test(text) || !/\bkind\b/.test(text)) return [];
+  if (!looksLikeManifest(text)) return [];
   if (text.includes('\ufffd') && !isUtf8(bytes)) throw wrongFiles(`${path} is not UTF-8 text. Save it as UTF-8.`);
   return objectsIn(text, path);
 }
