@@ -53,6 +53,8 @@ export interface Worktree {
   /** Regular files only, at any depth, by their paths from the root. `under` is a folder or file; '' and '.' are the root. */
   list(commit: string, under: string, signal: AbortSignal): Promise<Read<string[]>>;
   /** A byte order mark and CRLF are kept. A file that is not UTF-8, or too large, is `unknown` and `unavailable`. */
+  /** The symbolic links and submodules, which `list` leaves out. */
+  links?(commit: string, signal: AbortSignal): Promise<Read<string[]>>;
   read(commit: string, path: string, signal: AbortSignal): Promise<Read<string>>;
   /** Newest first, along first parents from `commit`: those that touch any of `paths`, or all. */
   log(commit: string, paths: readonly string[], limit: number, signal: AbortSignal): Promise<Read<SourceCommit[]>>;
@@ -75,6 +77,8 @@ export interface Located {
   base: { branch: string; commit: string };
   /** The object as the origin yields it at `base`. Undefined when that cannot be rendered, or no longer holds it. */
   rendered: KubeObject | undefined;
+  /** The files that declare the Application or HelmRelease whose own values are `origin.values`. */
+  valuesIn?: string[];
 }
 
 /** Every branch that Lookout writes begins so. */

@@ -1,4 +1,4 @@
-import type { FileEdit, Published } from './gitops.ts';
+import type { FileEdit, Origin, Published } from './gitops.ts';
 import type { FieldChange, Finding, Report, ReportObject } from './report.ts';
 
 export const fixKinds = [
@@ -17,6 +17,8 @@ export interface Effect {
   object: ReportObject;
   action: 'create' | 'change' | 'delete';
   fields: FieldChange[];
+  /** The path of the origin that yields it, when the patch changes several. */
+  origin?: string;
 }
 
 /** A validated change to one repository, as it may be shown and stored: all of it is redacted. */
@@ -38,6 +40,8 @@ export interface Patch {
   files: { path: string; splices: { at: number; remove: number; insert: string }[] }[];
   /** Found by rendering before and after, never taken on anyone's word. */
   effects: Effect[];
+  /** What was rendered, so that it can be again on a later commit. */
+  origins?: Origin[];
   /** The guilty commit, for a revert. */
   reverts?: string;
   /** Why it could not be rendered, which leaves `effects` to be read from the files alone. It is then always tier 3. */

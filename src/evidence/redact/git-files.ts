@@ -10,6 +10,10 @@ const SECRET_FILES = [
   /(^|\/)\.?secrets?\//i,
 ];
 
+export function isSecretFile(path: string): boolean {
+  return SECRET_FILES.some((pattern) => pattern.test(path));
+}
+
 /** Kustomize makes a Secret of `secretGenerator`'s literals. The block is all that is indented or listed below it. */
 const GENERATOR = /^secretGenerator:.*(?:\n(?:[ \t#-].*)?)*/gm;
 
@@ -30,7 +34,7 @@ function withoutLiterals(text: string): string {
 function redactFile({ path, text, before, withheld }: GitFile, redactor: Redactor): GitFile {
   // Even a file that is withheld teaches the redactor its secrets.
   const [old, current] = [before, text].map((each) => each && redactor.text(withoutLiterals(each)));
-  if (SECRET_FILES.some((pattern) => pattern.test(path))) return { path, withheld: 'such files hold secrets' };
+  if (isSecretFile(path)) return { path, withheld: 'such files hold secrets' };
   return { path, text: current, before: old, withheld };
 }
 

@@ -61,10 +61,11 @@ function changed(value: unknown, steps: readonly (string | number)[], change: (v
 }
 
 function nested(segments: readonly Segment[], value: unknown): unknown {
-  return segments.reduceRight((inner, segment) => {
-    if (typeof segment === 'string') return { [segment]: inner };
-    return [segment.key && isFields(inner) ? { [segment.key]: segment.value, ...inner } : inner];
-  }, value);
+  const [segment, ...rest] = segments;
+  if (segment === undefined) return value;
+  const inner = nested(rest, value);
+  if (typeof segment === 'string') return { [segment]: inner };
+  return [segment.key && isFields(inner) ? { [segment.key]: segment.value, ...inner } : inner];
 }
 
 function isOneLine(text: string, node: ParsedNode | null): node is ParsedNode {
