@@ -1,7 +1,7 @@
 import type { Card } from '../domain/chat.ts';
 import type { Incident } from '../domain/incidents.ts';
 import { type LinkSettings, type Placeholder, placeholderPattern } from '../domain/links.ts';
-import type { Report } from '../domain/report.ts';
+import type { Finding, Report } from '../domain/report.ts';
 
 type Subject = Pick<Incident, 'id' | 'cluster' | 'openedAt' | 'updatedAt' | 'resolvedAt' | 'alerts'>;
 type Values = Partial<Record<string, string>>;
@@ -31,10 +31,14 @@ function windowOf(incident: Subject, changedAt: string | undefined): Partial<Rec
   return { from: `${from}`, to: `${to}`, fromIso: new Date(from).toISOString(), toIso: new Date(to).toISOString() };
 }
 
+function findingOf(report: Report | null): Finding | undefined {
+  return report?.findings.find(({ object }) => object.kind !== 'AlertRule');
+}
+
 function valuesOf(incident: Subject, report: Report | null): Partial<Record<Placeholder, string>> {
-  const finding = report?.findings.find(({ object }) => object.kind !== 'AlertRule');
+  const finding = findingOf(report);
   const labelled = incident.alerts.map(({ labels }) => labels.namespace ?? '');
-  const commit = finding?.change?.commit ?? '';
+  const commit = finding?.change?.source?.commit ?? finding?.change?.commit ?? '';
   return {
     incident: incident.id,
     cluster: incident.cluster,
@@ -60,10 +64,13 @@ function filled(template: string, values: Values): string | undefined {
   return URL.canParse(url) ? new URL(url).href.replace(/[|{}]/g, encodeURIComponent) : undefined;
 }
 
-/** A change does not name its repository, so among several there must be one that the evidence names. */
+/** Unless the change names its repository, among several there must be one that the evidence names. */
 function commitTemplate({ repositories, links }: LinkSettings, report: Report | null): string | undefined {
   if (links.some(({ url }) => url.includes('{commit}'))) return undefined;
-  const all = repositories.map(({ url }) => url.replace(/(\.git)?\/*$/, ''));
+  const source = findingOf(report)?.change?.source;
+  const all = repositories
+    .filter(({ name }) => !source || name === source.repository)
+    .map(({ url }) => url.replace(/(\.git)?\/*$/, ''));
   const named = (url: string): boolean => report?.evidence.some(({ excerpt }) => excerpt.includes(url)) ?? false;
   const [url, other] = all.length === 1 ? all : all.filter(named);
   if (!url || other || !/^https?:/.test(url)) return undefined;

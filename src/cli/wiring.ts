@@ -63,10 +63,12 @@ async function connect(
   choice: ClusterChoice,
   { deadlines, repositories }: Config,
   flags: SourceFlags,
+  serving = false,
 ): Promise<ClusterSource> {
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
   const signals = await signalsOf({ ...choice, repositories }, flags);
-  return withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
+  const cluster = withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
+  return repositories.length ? (await import('./commits.ts')).withCommits(cluster, repositories, serving) : cluster;
 }
 
 /** A command recalls from the server's database, if a configuration file names one. A recording keeps its own memory. */
@@ -130,5 +132,5 @@ export async function openCluster(config: Config, flags: SourceFlags): ReturnTyp
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
   if (flags.from?.length || flags.prometheus !== undefined) return [(await openSource(config, flags)).cluster];
-  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, config, flags)));
+  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, config, flags, true)));
 }

@@ -1,4 +1,5 @@
 import type { MappedOrigin } from './gitops.ts';
+import type { Ref } from './objects.ts';
 import type { ServiceConfig } from './services.ts';
 
 /** `git` pushes a branch only, and `patch` writes a file. */
@@ -65,6 +66,18 @@ export interface GitAnswer {
   /** A folder's entries. Those that are folders end in a slash. */
   names?: string[];
   cut?: string;
+}
+
+/** The commit, in any repository, that gave an object's fields the values of a change made `at`. `hint` was applied then. */
+export interface BlameQuery extends Ref {
+  type: 'git-blame';
+  at: string;
+  hint?: string;
+  fields: [path: string, from: string | null, to: string | null][];
+}
+
+export interface BlameAnswer extends GitAnswer {
+  repository: string;
 }
 
 export const MAX_GIT_FILES = 40;

@@ -40,6 +40,8 @@ export interface Change {
   author: string | null;
   /** The Git commit that a GitOps controller applied, when it is known. */
   commit?: string;
+  /** The commit that made the change, where a configured repository proves it. `commit` may be a later one. */
+  source?: { repository: string; commit: string; author: string; subject: string; at: string };
   /** The fields that touch what failed, the likeliest first. */
   fields: FieldChange[];
   /** When and how it arrived, in words and without the fields: "Began 4 min after rollout 7, by kubectl-edit". */

@@ -1,4 +1,4 @@
-import type { GitAnswer, GitQuery } from './git.ts';
+import type { BlameAnswer, BlameQuery, GitAnswer, GitQuery } from './git.ts';
 import type { LogDigest, LogLine } from './logs.ts';
 import type { Recalled, RecallQuery } from './memory.ts';
 import type { Ref } from './objects.ts';
@@ -24,6 +24,7 @@ export type SignalQuery =
   /** From Loki: the last `seconds` of the streams that a selector picks. Lines are filtered only after redaction. */
   | { type: 'logql'; selector: string; seconds: number }
   | GitQuery
+  | BlameQuery
   | RunbookQuery
   /** What memory holds about a trouble. */
   | ({ type: 'recall' } & RecallQuery)
@@ -93,6 +94,7 @@ export interface SignalAnswers extends Record<GitQuery['type'], GitAnswer> {
   'archived-logs': LogDigest;
   logql: { lines: StreamLine[]; cut?: string };
   'health-checks': HealthCheck[];
+  'git-blame': BlameAnswer;
   journal: JournalEntry[];
   runbooks: RunbookSet;
   'runbook-text': string;
@@ -112,6 +114,7 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   'git-commit': 'git',
   'git-file': 'git',
   'git-search': 'git',
+  'git-blame': 'git',
   'health-checks': 'health-checks',
   journal: 'journal',
   runbooks: 'runbooks',

@@ -138,6 +138,7 @@ export class Gate {
           ...answer,
           lines: redactStreams(answer.lines, this.redactor),
         }));
+      case 'git-blame':
       case 'git-commit':
       case 'git-file':
       case 'git-search':

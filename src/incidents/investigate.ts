@@ -68,6 +68,8 @@ export async function inquire(
   const at = new Date(gate.now).toISOString();
   const book = new EvidenceBook(at);
   const findings = diagnoses.map((diagnosis) => toFinding(diagnosis, gate.cluster.name, book));
+  const blames = gate.services.includes('git') && findings.some(({ change }) => change);
+  const gitGaps = blames ? await (await import('./blame-commit.ts')).blameCommits(gate, findings, book) : [];
   const { context } = gate.cluster;
   for (const finding of findings) {
     finding.remedy = { ...finding.remedy, commands: finding.remedy.commands.map((each) => inContext(each, context)) };
@@ -101,7 +103,7 @@ export async function inquire(
     ...renumber(
       gate.redactor.value({
         ...told,
-        gaps: [...skimGap(world), ...gapsOf(blindspots), ...runbooks.gaps, ...memory.gaps],
+        gaps: [...skimGap(world), ...gapsOf(blindspots), ...gitGaps, ...runbooks.gaps, ...memory.gaps],
       }),
     ),
     cost: {

@@ -4,7 +4,7 @@ import { describeRef } from '../../domain/objects.ts';
 import { recalledLines } from '../../domain/recalled-words.ts';
 import type { Affected, Change, Finding, ModelPart, PathStep, Report } from '../../domain/report.ts';
 import { type RunbookRef, stampOf } from '../../domain/runbooks.ts';
-import { count, duration, listOf } from '../../domain/text.ts';
+import { clip, count, duration, listOf } from '../../domain/text.ts';
 import { showField } from './fields.ts';
 import { plainLine } from './plain.ts';
 
@@ -36,8 +36,15 @@ function rows(sections: Record<string, Item[]>): Row[] {
     .filter(({ items }) => items.length > 0);
 }
 
-function changeItems({ summary, evidence, fields }: Change): Item[] {
-  return [prose(summary, evidence), ...bounded(fields.map((field) => ({ type: 'field', ...showField(field) })))];
+function changeItems({ summary, evidence, fields, source }: Change): Item[] {
+  const commit =
+    source &&
+    `Commit ${source.commit.slice(0, 7)} in ${source.repository}, by ${source.author}: ${clip(source.subject, 80)}`;
+  return [
+    prose(summary, evidence),
+    ...(commit ? [prose(commit)] : []),
+    ...bounded(fields.map((field) => ({ type: 'field', ...showField(field) }))),
+  ];
 }
 
 function pathItem({ object, link, evidence }: PathStep, index: number): Item {

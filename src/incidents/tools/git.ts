@@ -12,7 +12,7 @@ import { mapRead } from '../../domain/reads.ts';
 import { clip } from '../../domain/text.ts';
 import { holdsText } from '../../evidence/logs/search.ts';
 import type { Redactor } from '../../evidence/redact/redactor.ts';
-import { lineDiff } from './line-diff.ts';
+import { fileDiff } from './line-diff.ts';
 import { defineTool, plainText, type ToolMaker } from './tool.ts';
 
 const MAX_MATCHES = 60;
@@ -33,12 +33,6 @@ function headline({ id, at, author, subject }: Commit): string {
   return `${id.slice(0, 12)} ${at} ${author}: ${subject}`;
 }
 
-function diffOf({ path, text, before, withheld }: GitFile): string[] {
-  if (withheld) return [`${path} changed, and is not shown: ${withheld}.`];
-  const how = before === undefined ? 'added' : text === undefined ? 'deleted' : 'changed';
-  return [`${path} ${how}`, ...lineDiff(before ?? '', text ?? '')];
-}
-
 /** Reads the same whether or not git found the text inside a secret. */
 function matchesOf(files: GitFile[], search: string, redactor: Redactor): string[] {
   const matches = files.flatMap(({ path, text = '' }) =>
@@ -57,7 +51,7 @@ function matchesOf(files: GitFile[], search: string, redactor: Redactor): string
 
 function linesOf(action: Exclude<Action, 'search'>, { commits, files, names, cut }: GitAnswer): string[] {
   if (action === 'log') return commits.length ? commits.map(headline) : ['No commit touches it.'];
-  if (action === 'diff') return [...commits.map(headline), ...files.flatMap(diffOf), ...(cut ? [`[${cut}]`] : [])];
+  if (action === 'diff') return [...commits.map(headline), ...files.flatMap(fileDiff), ...(cut ? [`[${cut}]`] : [])];
   return (
     names ??
     files.flatMap(({ path, text = '', withheld }) => (withheld ? [`${path} is not shown: ${withheld}.`] : [path, text]))

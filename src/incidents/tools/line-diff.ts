@@ -1,3 +1,5 @@
+import type { GitFile } from '../../domain/git.ts';
+
 const CONTEXT = 3;
 const MAX_CELLS = 4_000_000;
 
@@ -40,4 +42,10 @@ export function lineDiff(before: string, after: string): string[] {
     all.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some((line) => line[0] !== ' '),
   );
   return all.flatMap((line, index) => (near[index] ? [...(index > 0 && !near[index - 1] ? ['@@'] : []), line] : []));
+}
+
+export function fileDiff({ path, text, before, withheld }: GitFile): string[] {
+  if (withheld) return [`${path} changed, and is not shown: ${withheld}.`];
+  const how = before === undefined ? 'added' : text === undefined ? 'deleted' : 'changed';
+  return [`${path} ${how}`, ...lineDiff(before ?? '', text ?? '')];
 }

@@ -19,13 +19,18 @@ export function FindingBadges({ finding: { severity, confidence, origin, sweep }
   );
 }
 
-function Changed({ change: { summary, evidence, fields, commit } }: { change: Change }): JSX.Element {
+function Changed({ change: { summary, evidence, fields, commit, source } }: { change: Change }): JSX.Element {
   return (
     <Part title="What changed">
       <p>
         {summary} <Cites ids={evidence} />
       </p>
-      {commit && (
+      {source && (
+        <p class="rp-quiet">
+          Commit <code>{source.commit.slice(0, 12)}</code> in {source.repository}, by {source.author}: {source.subject}
+        </p>
+      )}
+      {commit && !source && (
         <p class="rp-quiet">
           Commit <code>{commit}</code>
         </p>
