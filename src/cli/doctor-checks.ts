@@ -12,6 +12,7 @@ import { examineCluster } from './doctor-cluster.ts';
 import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
 import { checkMeaning } from './meaning.ts';
+import { checkPostmortems } from './postmortems.ts';
 import { checkRunbooks } from './runbooks.ts';
 import { examineSlack } from './slack.ts';
 import { chooseClusters, type SourceFlags } from './wiring.ts';
@@ -64,6 +65,7 @@ const examiners: Examiner[] = [
     mcp.map(async (server) => ({ checks: await (await import('../sources/mcp/check.ts')).checkMcp(server) })),
   ({ model, deadlines }) => (model && model.use !== 'never' ? [checkModel(model, deadlines.source)] : []),
   checkMeaning,
+  checkPostmortems,
   ({ repositories }) => repositories.map(checkRepository),
   ({ repositories }) => repositories.map(async (repository) => ({ checks: await checkOrigins(repository) })),
   ({ repositories }) => repositories.flatMap(checkForge),

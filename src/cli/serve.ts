@@ -17,6 +17,7 @@ import { openStore } from '../store/store.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { openMeaning } from './meaning.ts';
+import { keepPostmortems } from './postmortems.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
@@ -90,6 +91,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const { expireAfter } = config.memory;
     const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
+    const scribe = keepPostmortems(config, { store, log, onCall: (call) => telemetry.called(call) });
     const journal = keepJournal({
       clusters,
       store: store.journal,
@@ -104,7 +106,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       });
     const cause = await Promise.race([stopping, identities.refusal]);
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
-    await Promise.all([journal.stop(), house.stop(), embedding?.stop(), learner.stop(), stop()]);
+    await Promise.all([journal.stop(), house.stop(), embedding?.stop(), learner.stop(), scribe.stop(), stop()]);
     if (cause instanceof LookoutError) throw cause;
   } finally {
     for (const part of [identities, ...clusters, senders, outbound, meaning]) part?.close();

@@ -7,6 +7,7 @@ import { mcpRoutes } from './mcp-routes.ts';
 import type { McpParts } from './mcp-tools.ts';
 import { type MemoryParts, memoryRoutes } from './memory-routes.ts';
 import { describeRoutes } from './openapi.ts';
+import { postmortemRoutes } from './postmortem-routes.ts';
 import { type ProposalParts, proposalRoutes } from './proposal-routes.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
@@ -55,6 +56,7 @@ export function createApp(
   describeRoutes(app);
   app.register(webhookRoutes, parts);
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
+  app.register(postmortemRoutes, parts);
   app.register(runRoutes, parts);
   app.register(proposalRoutes, parts);
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });

@@ -3,6 +3,7 @@ import { LookoutError } from '../domain/errors.ts';
 import type { Memory, MemoryEntry, MemoryReader } from '../domain/memory.ts';
 import { termsOf } from '../domain/memory-terms.ts';
 import { newId } from './ids.ts';
+import { outcomesIn } from './outcomes.ts';
 import type { Database } from './schema.ts';
 
 interface Indexed {
@@ -69,6 +70,7 @@ async function put(db: Database, given: Omit<MemoryEntry, 'id'> & { id?: string 
       .execute();
   }
   await index(db, { id, ...row }, terms);
+  if (standing === 'wrong') await outcomesIn(db).dispute(fingerprint);
   return id;
 }
 

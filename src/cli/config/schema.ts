@@ -7,6 +7,7 @@ import { mcpSection } from './sections/mcp.ts';
 import { memorySection } from './sections/memory.ts';
 import { modelSection } from './sections/model.ts';
 import { clustersExist, notifySection } from './sections/notify.ts';
+import { postmortemsSection } from './sections/postmortems.ts';
 import { proposalsSection } from './sections/proposals.ts';
 import { redactSection } from './sections/redact.ts';
 import { repositoriesSection } from './sections/repositories.ts';
@@ -32,6 +33,7 @@ export function configSchema(dir: string) {
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
     repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
     proposals: proposalsSection.prefault({}).describe('Which fixes open a pull request, and which ask first.'),
+    postmortems: postmortemsSection(dir).optional().describe('Where `lookout serve` writes postmortems.'),
     runbooks: runbooksSection(dir).optional().describe('Your runbooks, to match with alerts and causes.'),
     memory: memorySection(dir).prefault({}).describe('How long conclusions are remembered, and how they are found.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),

@@ -35,6 +35,11 @@ function Head({ view: { incident, links } }: { view: IncidentView }): JSX.Elemen
             {text} <span aria-hidden="true">↗</span>
           </a>
         ))}
+        {!isSweep(incident) && (
+          <a class="button small" href={`/api/v1/incidents/${encodeURIComponent(incident.id)}/postmortem`} download>
+            {state === 'open' ? 'Draft postmortem' : 'Postmortem'}
+          </a>
+        )}
       </div>
     </header>
   );
