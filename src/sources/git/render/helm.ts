@@ -41,11 +41,11 @@ async function valuesOf(files: Snapshot, origin: Origin, signal: AbortSignal): P
     if (!files.sizes.has(path)) throw wrongFiles(`The values file ${path} is not in the repository.`);
   }
   const loaded = await load(files, paths, signal);
-  // Helm splits a flag's value at commas, and takes it for a URL if it can.
-  const named = paths.map(
-    (path, index) => [`${index}-${path.replace(/[^\w.-]/g, '_').slice(-100)}`, loaded.get(path)] as const,
-  );
-  const values = new Map(named.flatMap(([name, bytes]) => (bytes ? [[name, bytes] as const] : [])));
+  const values = new Map<string, Buffer>();
+  for (const [index, path] of paths.entries()) {
+    // Helm splits a flag's value at commas, and takes it for a URL if it can.
+    values.set(`${index}-${path.replace(/[^\w.-]/g, '_').slice(-100)}`, loaded.get(path) ?? Buffer.alloc(0));
+  }
   return origin.values ? values.set('values.json', Buffer.from(JSON.stringify(origin.values))) : values;
 }
 

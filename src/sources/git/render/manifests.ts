@@ -70,5 +70,7 @@ export function objectsInFile(path: string, bytes: Buffer): KubeObject[] {
   const text = looseText(bytes);
   if (!looksLikeManifest(text)) return [];
   if (text.includes('\ufffd') && !isUtf8(bytes)) throw wrongFiles(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  // As YAML, the comment would become part of the first key, and the object would be skipped without a word.
+  if (/^\s*\/[/*]/.test(text)) throw wrongFiles(`${path} starts with a comment that neither JSON nor YAML allows.`);
   return objectsIn(text, path);
 }

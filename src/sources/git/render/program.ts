@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { cacheFolder } from '../mirror.ts';
+import { untilAborted } from '../run.ts';
 import { Obstructed, wrongFiles } from '../snapshot.ts';
 
 const DEADLINE_SECONDS = 30;
@@ -62,10 +63,8 @@ interface Run {
 }
 
 /** Runs a program on copies of the files, with no credentials, plugins, kubeconfig or other programs in reach. */
-export async function runOn(
-  { name, program, args, files, extras = new Map() }: Run,
-  signal: AbortSignal,
-): Promise<string> {
+async function runNow({ name, program, args, files, extras = new Map() }: Run, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted();
   const scratch = await mkdtemp(join(cacheFolder(), 'render-'));
   try {
     const inRepository = [...files].map(([path, bytes]) => [`repository/${path}`, bytes] as const);
@@ -88,4 +87,13 @@ export async function runOn(
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+let last: Promise<unknown> = Promise.resolve();
+
+/** One program runs at a time, since each shares the memory limit of Lookout's pod. */
+export function runOn(run: Run, signal: AbortSignal): Promise<string> {
+  const output = last.then(() => runNow(run, signal));
+  last = Promise.allSettled([output]);
+  return untilAborted(output, signal);
 }

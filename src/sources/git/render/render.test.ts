@@ -41,6 +41,7 @@ test('edits apply, and one that breaks a file is a rejection', async () => {
   expect(names(await edited(map('b')))).toEqual(['/b']);
   expect(names(await edited(null))).toEqual([]);
   expect((await edited(`${map('a')}data: a: b`)).rejection).toMatch('app/a.yaml is not valid YAML at line 4');
+  expect((await edited('// note\n{"apiVersion": "v1", "kind": "Pod"}')).rejection).toMatch('starts with a comment');
   expect((await edited('', '../x')).rejection).toMatch("not a path from the repository's root");
   expect((await edited(' '.repeat(2 ** 22 + 1))).reason).toBe('app/a.yaml is larger than the limit of 4 MiB.');
 });
