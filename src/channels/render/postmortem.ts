@@ -1,5 +1,5 @@
+import { block, literal } from '../../domain/markdown.ts';
 import type { Block, Postmortem } from '../../domain/postmortems.ts';
-import { block, literal } from './markdown.ts';
 
 function markdownOf(part: Block): string {
   if (part.type === 'code') return block(part.language, [part.text]);
