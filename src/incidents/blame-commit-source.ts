@@ -83,7 +83,7 @@ export function withBlame(cluster: ClusterSource, worktrees: readonly Worktree[]
     if (!searches.has(key) && running.length < MAX_SEARCHES) {
       const limit = AbortSignal.any([closing.signal, AbortSignal.timeout(SEARCH_MS)]);
       setMaxListeners(0, limit);
-      const done = search(query, cluster, worktrees, { signal: limit, onCall })
+      const done: Promise<Read<BlameAnswer>> = search(query, cluster, worktrees, { signal: limit, onCall })
         .catch(() => unknown('unavailable', 'The search for the commit behind the change failed.'))
         .then((read) => {
           searches.set(key, { done, ended: { at: performance.now(), read } });
@@ -95,10 +95,11 @@ export function withBlame(cluster: ClusterSource, worktrees: readonly Worktree[]
     if (own?.ended) return own.ended.read;
     if (!own) return late;
     const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), running.some((each) => each.late) ? 0 : patienceMs);
+    const waitMs = running.some((each) => each.late) ? 0 : patienceMs;
+    const timer = setTimeout(() => patience.abort(), waitMs);
     const read = await unlessAborted(AbortSignal.any([signal, patience.signal]), () => own.done);
     clearTimeout(timer);
-    if (!read && patience.signal.aborted) own.late = true;
+    if (!read && patience.signal.aborted && waitMs > 0) own.late = true;
     return read ?? late;
   }
 
