@@ -77,6 +77,10 @@ function commitTemplate({ repositories, links }: LinkSettings, report: Report | 
   return `${url}/${new URL(url).hostname.includes('bitbucket') ? 'commits' : 'commit'}/{commit}`;
 }
 
+export function incidentPage(publicUrl: string, id: string): string {
+  return pageTemplate(publicUrl).replace('{incident}', id);
+}
+
 function pageTemplate(publicUrl: string): string {
   const { origin, pathname } = new URL(publicUrl);
   return `${origin}${pathname.replace(/\/+$/, '')}/incidents/{incident}`;

@@ -20,6 +20,7 @@ import { openMeaning } from './meaning.ts';
 import { keepPostmortems } from './postmortems.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
+import { openProposals } from './serve-proposals.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
@@ -61,6 +62,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     .map(await runbooksFor(config))
     .map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
   const senders = openAlertmanagers(sources, config, telemetry);
+  const proposals = await openProposals(config, { store, clusters, telemetry, channels, routes: outbound.routes });
   try {
     const stopping = stopSignal();
     await identities.beforeStart();
@@ -76,6 +78,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       rooms: outbound.rooms,
       investigate: traces?.investigations(investigate) ?? investigate,
       model,
+      proposals: proposals?.desk,
+      proposes: proposals !== undefined,
       policy: config.alerts,
       sweep: config.sweep,
       links: (incident) => linksFor(incident, incident.report, config),
@@ -88,6 +92,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     log.info({ url, clusters: clusters.map(({ name }) => name), channels }, `Listening on ${url}`);
     identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
+    proposals?.wake();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const { expireAfter } = config.memory;
     const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
@@ -106,10 +111,18 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       });
     const cause = await Promise.race([stopping, identities.refusal]);
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
-    await Promise.all([journal.stop(), house.stop(), embedding?.stop(), learner.stop(), scribe.stop(), stop()]);
+    await Promise.all([
+      proposals?.stop(0),
+      journal.stop(),
+      house.stop(),
+      embedding?.stop(),
+      learner.stop(),
+      scribe.stop(),
+      stop(),
+    ]);
     if (cause instanceof LookoutError) throw cause;
   } finally {
-    for (const part of [identities, ...clusters, senders, outbound, meaning]) part?.close();
+    for (const part of [identities, ...clusters, senders, outbound, meaning, proposals]) part?.close();
     await Promise.all([store.close(), model?.consultant.close()]);
   }
   log.info('Stopped');
