@@ -53,8 +53,6 @@ export interface Worktree {
   /** Regular files only, at any depth, by their paths from the root. `under` is a folder or file; '' and '.' are the root. */
   list(commit: string, under: string, signal: AbortSignal): Promise<Read<string[]>>;
   /** A byte order mark and CRLF are kept. A file that is not UTF-8, or too large, is `unknown` and `unavailable`. */
-  /** The symbolic links and submodules, which `list` leaves out. */
-  links?(commit: string, signal: AbortSignal): Promise<Read<string[]>>;
   read(commit: string, path: string, signal: AbortSignal): Promise<Read<string>>;
   /** Newest first, along first parents from `commit`: those that touch any of `paths`, or all. */
   log(commit: string, paths: readonly string[], limit: number, signal: AbortSignal): Promise<Read<SourceCommit[]>>;
@@ -67,7 +65,13 @@ export interface Worktree {
    *   secret in the files, so the caller redacts both.
    * - `failed` alone: a passing fault, such as a deadline.
    */
-  render(commit: string, origin: Origin, edits: readonly FileEdit[], signal: AbortSignal): Promise<Read<KubeObject[]>>;
+  render(
+    commit: string,
+    origin: Origin,
+    edits: readonly FileEdit[],
+    signal: AbortSignal,
+    fresh?: boolean,
+  ): Promise<Read<KubeObject[]>>;
 }
 
 /** Where a live object comes from. */

@@ -77,7 +77,7 @@ function stepsTo(path: string): string[] {
   return path.split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
 }
 
-/** That each edit starts from the file as the commit has it, and that each new file has a free place. */
+/** That each edit starts from the file as the commit has it, and that each new file has a free place. A path through a link cannot be read. */
 export async function checkAgainstTree(
   edits: readonly FileEdit[],
   worktree: Worktree,
@@ -101,9 +101,9 @@ async function checkPlaces(
   commit: string,
   signal: AbortSignal,
 ): Promise<Refusal | undefined> {
-  const [files, links] = [await worktree.list(commit, '', signal), await worktree.links?.(commit, signal)];
-  for (const read of [files, links]) if (read?.state === 'unknown') return { refused: read.reason, passing: true };
-  const leaves = new Set([...(files.value ?? []), ...(links?.value ?? [])]);
+  const files = await worktree.list(commit, '', signal);
+  if (files.state === 'unknown') return { refused: files.reason, passing: true };
+  const leaves = new Set(files.value);
   const taken = new Map([...leaves].flatMap(stepsTo).map((step) => [foldCase(step), step]));
   for (const path of paths) {
     for (const step of stepsTo(path)) {
@@ -113,7 +113,7 @@ async function checkPlaces(
       }
       if (other !== undefined && (step === path || leaves.has(step))) {
         return {
-          refused: `${path} cannot be made, because ${step} is already a link, a submodule, a file or a folder.`,
+          refused: `${path} cannot be made, because ${step} is already a file or a folder.`,
         };
       }
       taken.set(foldCase(step), step);

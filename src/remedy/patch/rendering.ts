@@ -55,7 +55,7 @@ export async function renderBoth(
   if (origin.foreignChart) return { unrendered: `The chart ${origin.foreignChart} is not in this repository.` };
   const sides: KubeObject[][] = [];
   for (const applied of origin.type === 'helm' ? [baseline, edits, baseline, edits] : [baseline, edits]) {
-    const read: Read<KubeObject[]> = await worktree.render(commit, origin, applied, signal);
+    const read: Read<KubeObject[]> = await worktree.render(commit, origin, applied, signal, sides.length >= 2);
     if (read.state !== 'unknown') {
       sides.push(read.value ?? []);
       continue;

@@ -70,12 +70,12 @@ export function worktreeOver(identity: Identity, commits: Commits): Worktree {
         if (!narrowed.every(isSafePath)) return undefined;
         return commits.log(commit, narrowed, Math.max(0, Math.min(Math.floor(limit), MAX_COMMITS)), signal);
       }),
-    render: (commit, origin, edits, signal) =>
+    render: (commit, origin, edits, signal, fresh) =>
       attempt(async (): Promise<KubeObject[] | undefined> => {
         const asked = JSON.stringify([commit, origin, edits.map(({ path, after }) => [path, after])]);
         const key = createHash('sha256').update(asked).digest('hex');
         const kept = rendered.get(key);
-        if (kept) return JSON.parse(kept);
+        if (kept && !fresh) return JSON.parse(kept);
         const files = await commits.files(commit, signal);
         if (!files) return undefined;
         const objects = await render(withEdits(files, edits), origin, signal);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { diff } from './field-paths.ts';
+import { diff } from '../../domain/field-paths.ts';
 import { managerOf } from './managers.ts';
 import { describeField } from './touches.ts';
 
