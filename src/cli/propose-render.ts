@@ -1,17 +1,21 @@
 import { plain, plainLine, visibleJson } from '../channels/render/plain.ts';
 import type { Format } from '../channels/render/render.ts';
+import { fenced } from '../domain/forge-text.ts';
 import type { Drafted, Patch } from '../domain/proposals.ts';
 import { pullRequestBody } from '../remedy/patch/body.ts';
+import { holdsPlaceholder } from '../remedy/patch/secrets.ts';
 
+const HIDDEN = 'A line of the diff hides a secret, so git apply will not take it. Make the change by hand.';
 const parts = ['cause', 'change', 'why', 'expect', 'risk'] as const;
 
-function explanation({ title, body, unrendered, repository, base }: Patch): string {
+function explanation({ title, body, unrendered, repository, diff }: Patch): string {
   const lines = [
     title,
     '',
     ...parts.map((part) => `${part.toUpperCase().padEnd(8)}${plainLine(body[part])}`),
     '',
     ...(unrendered ? [plainLine(`Not rendered, so only the files were checked: ${unrendered}`)] : []),
+    ...(holdsPlaceholder(diff) ? [HIDDEN] : []),
     plainLine(`Against ${repository}. Nothing was changed.`),
   ];
   return plain(`${lines.join('\n')}\n\n`);
@@ -25,6 +29,10 @@ export function renderDrafted(drafted: Drafted, format: Format, terminal = false
   }
   const { patch } = drafted;
   if (format === 'json') return { stdout: `${visibleJson(patch, 2)}\n`, stderr: '' };
-  if (format === 'markdown') return { stdout: plain(`${pullRequestBody(patch, {}).trimEnd()}\n`), stderr: '' };
+  if (format === 'markdown')
+    return {
+      stdout: plain(`${pullRequestBody(patch)}\n${fenced(patch.diff.replace(/\r?\n$/, ''), 'diff')}\n`),
+      stderr: '',
+    };
   return { stdout: terminal ? plain(patch.diff) : patch.diff, stderr: explanation(patch) };
 }

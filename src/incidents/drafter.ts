@@ -16,12 +16,17 @@ import { readsThrough } from '../remedy/locate/reads.ts';
 import { type Commission, draftByModel } from '../remedy/model/draft.ts';
 import { refresh } from '../remedy/patch/refresh.ts';
 
+interface Writer {
+  converse: Converse;
+  deadlineMs: number;
+}
+
 export interface DrafterOptions {
   clusters: readonly ClusterSource[];
   worktrees: readonly Worktree[];
   redact: readonly RegExp[];
   /** `lacking` says why no model may write a patch, and what to do about it. */
-  model: { converse: Converse; deadlineMs: number } | { lacking: string };
+  model: Writer | { lacking: string };
   onCall?: ((call: OutsideCall) => void) | undefined;
 }
 
@@ -54,16 +59,9 @@ function readOnly(worktrees: readonly Worktree[]): Refusal {
   return { refused: `Nothing in ${listOf(worktrees.map(({ name }) => name))} may be changed. Set "writable" there.` };
 }
 
-async function commissionModel(
-  { model, redact }: DrafterOptions,
-  commission: Omit<Commission, 'patterns'>,
-  signal: AbortSignal,
-): Promise<Drafted> {
-  if ('lacking' in model) return { refused: `A requested change needs a model. ${model.lacking}` };
+async function commissionModel(model: Writer, commission: Commission, signal: AbortSignal): Promise<Drafted> {
   const ending = AbortSignal.any([signal, AbortSignal.timeout(model.deadlineMs)]);
-  const drafted = await model.converse(ending, (dialogue) =>
-    draftByModel({ ...commission, patterns: redact }, dialogue, ending),
-  );
+  const drafted = await model.converse(ending, (dialogue) => draftByModel(commission, dialogue, ending));
   return drafted ?? { refused: 'The model was not free in time. See model.budget.concurrency.', passing: true };
 }
 
@@ -73,9 +71,10 @@ async function fulfil(
   redactor: Redactor,
   signal: AbortSignal,
 ): Promise<Drafted> {
+  const { model, redact: patterns } = options;
   const fault = faultInRequest(request);
   if (fault) return { refused: fault };
-  if ('lacking' in options.model) return { refused: `A requested change needs a model. ${options.model.lacking}` };
+  if ('lacking' in model) return { refused: `A requested change needs a model. ${model.lacking}` };
   const worktree = chooseWorktree(options.worktrees, repository);
   if ('refused' in worktree) return worktree;
   const tip = await worktree.tip(signal);
@@ -84,12 +83,16 @@ async function fulfil(
   const where = [cluster && `Cluster: ${cluster}`, namespace && `Namespace: ${namespace}`].filter(Boolean);
   const task = (): string => [...where, `Task, from a person: ${request}`].join('\n');
   const topic = `${request} ${namespace ?? ''}`;
-  return commissionModel(options, { worktree, base: tip.value, cluster, namespace, task, topic, redactor }, signal);
+  return commissionModel(
+    model,
+    { worktree, base: tip.value, cluster, namespace, task, topic, redactor, patterns },
+    signal,
+  );
 }
 
-function mendingTask(report: Report, finding: Finding, maxTokens: number): string {
+function mendingTask(report: Report, finding: Finding, refused: string, maxTokens: number): string {
   const brief = briefOf({ ...report, findings: [finding] }, { maxTokens });
-  return `${brief.text}\n\nTask: mend the cause of ${finding.cause} on ${describeRef(finding.object)}.`;
+  return `${brief.text}\n\nCode found no patch: ${clip(refused, 400)}\n\nTask: mend the cause of ${finding.cause} on ${describeRef(finding.object)}.`;
 }
 
 async function mend(
@@ -98,7 +101,7 @@ async function mend(
   gate: Gate,
   signal: AbortSignal,
 ): Promise<Drafted> {
-  const { worktrees, model } = options;
+  const { worktrees, model, redact: patterns } = options;
   if (worktrees.length === 0) return NO_REPOSITORY;
   const read = readsThrough(gate);
   const computed = await draftFix({ report, finding, worktrees, read, gate, signal });
@@ -110,11 +113,11 @@ async function mend(
     if ('refused' in located && located.passing) return located;
     if ('refused' in located) continue;
     if (located.worktree.writable.length === 0) return readOnly([located.worktree]);
-    const task = (maxTokens: number): string => mendingTask(report, finding, maxTokens);
+    const task = (maxTokens: number): string => mendingTask(report, finding, computed.refused, maxTokens);
     const topic = [finding.object, object].map(({ kind, name }) => `${kind} ${name}`).join(' ');
     const drafted = await commissionModel(
-      options,
-      { ...located, cluster, namespace: object.namespace, task, topic, redactor: gate.redactor },
+      model,
+      { ...located, cluster, namespace: object.namespace, task, topic, redactor: gate.redactor, patterns },
       signal,
     );
     return 'patch' in drafted ? drafted : { ...drafted, refused: `${computed.refused} ${drafted.refused}` };
