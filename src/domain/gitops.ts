@@ -70,6 +70,7 @@ export interface Worktree {
     origin: Origin,
     edits: readonly FileEdit[],
     signal: AbortSignal,
+    /** An earlier answer will not do, as when looking for a chart's random values. */
     fresh?: boolean,
   ): Promise<Read<KubeObject[]>>;
 }
