@@ -1,0 +1,89 @@
+import { diff } from '../../domain/field-paths.ts';
+import type { FileEdit, Located, Origin } from '../../domain/gitops.ts';
+import { describeRef, type KubeObject, type Ref, refKey, refOf } from '../../domain/objects.ts';
+import type { Drafted, Effect, FixKind, Patch } from '../../domain/proposals.ts';
+import { clip, listOf } from '../../domain/text.ts';
+import { seal } from '../patch/seal.ts';
+import { answered, type FixOrder } from './order.ts';
+
+export interface Claim {
+  object: Ref;
+  action: Effect['action'];
+  paths?: string[];
+}
+
+export interface Mend {
+  kind: FixKind;
+  edits: FileEdit[];
+  title: string;
+  body: Omit<Patch['body'], 'cause'> & { cause?: string };
+  /** What is claimed when nothing can be rendered. */
+  claim: Claim;
+  reverts?: string;
+}
+
+/** Undefined when it cannot be rendered, or the edits break it. */
+export async function renderAt(
+  { worktree, origin }: Pick<Located, 'worktree' | 'origin'>,
+  commit: string,
+  edits: readonly FileEdit[],
+  signal: AbortSignal,
+): Promise<KubeObject[] | undefined> {
+  return answered(await worktree.render(commit, origin, edits, signal));
+}
+
+/** Kustomize ends a generated name with a hash of the content. */
+function unhashed(name: string): string {
+  return name.replace(/-[2456789bcdfghkmt]{10}$/, '');
+}
+
+export function isObject(wanted: Ref, { kind, group, name, namespace }: Ref): boolean {
+  const placed = !namespace || !wanted.namespace || namespace === wanted.namespace;
+  return placed && kind === wanted.kind && group === wanted.group && unhashed(name) === unhashed(wanted.name);
+}
+
+export function objectIn(objects: readonly KubeObject[] | undefined, wanted: Ref): KubeObject | undefined {
+  return objects?.find((each) => isObject(wanted, refOf(each)));
+}
+
+export function claimsOf(before: readonly KubeObject[], after: readonly KubeObject[]): Claim[] {
+  const [olds, news] = [before, after].map((objects) => new Map(objects.map((each) => [refKey(refOf(each)), each])));
+  return [...new Map([...(olds ?? []), ...(news ?? [])])].flatMap(([key, each]): Claim[] => {
+    const [object, old, now] = [refOf(each), olds?.get(key), news?.get(key)];
+    if (!old || !now) return [{ object, action: now ? 'create' : 'delete' }];
+    const paths = diff(old, now).map(({ path }) => path);
+    return paths.length > 0 ? [{ object, action: 'change', paths }] : [];
+  });
+}
+
+/** What a HelmRelease or an Application sets inline reaches the chart by no file, so that object is rendered instead. */
+function originsFor({ origin, valuesIn }: Located, edits: readonly FileEdit[]): Origin[] {
+  const holders = edits.filter(({ path }) => valuesIn?.includes(path));
+  const plain = holders.map(({ path }): Origin => ({ repository: origin.repository, type: 'plain', path }));
+  return holders.length === edits.length ? plain : [origin, ...plain];
+}
+
+/** Seals the edits. Whatever else they turn out to change is claimed, and told in RISK. */
+export async function finish({ finding, gate, signal }: FixOrder, located: Located, mend: Mend): Promise<Drafted> {
+  const { worktree, base } = located;
+  const { claim, ...patch } = mend;
+  const origins = originsFor(located, mend.edits);
+  const claims: Claim[] = [];
+  for (const origin of origins) {
+    const before = await renderAt({ worktree, origin }, base.commit, [], signal);
+    const after = before && (await renderAt({ worktree, origin }, base.commit, mend.edits, signal));
+    claims.push(...(before && after ? claimsOf(before, after) : [claim]));
+  }
+  const others = claims
+    .filter(({ object }) => !isObject(claim.object, object))
+    .map(({ object }) => describeRef(object));
+  const risks = [
+    mend.body.risk,
+    others.length > 0 && `It changes ${listOf([...new Set(others)])}.`,
+    finding.confidence !== 'high' && `The diagnosis has only ${finding.confidence} confidence.`,
+  ];
+  const cause = [`${finding.title}.`, mend.body.cause].filter(Boolean).join(' ');
+  const body = { ...mend.body, cause, risk: risks.filter(Boolean).join(' ') };
+  const [title, cluster] = [clip(mend.title, 100), finding.object.cluster];
+  return seal({ ...patch, title, body, worktree, base, origins, cluster, claims, redactor: gate.redactor }, signal);
+}
