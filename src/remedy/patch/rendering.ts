@@ -62,6 +62,7 @@ export async function renderBoth(
     }
     const reason = sentence(clip(read.reason, 2000));
     if (signal.aborted) return { refused: `Rendering ${origin.path} was stopped. Try again.`, passing: true };
+    if (read.obstacle === 'failed' && !read.rejection) return { refused: reason, passing: true };
     if (applied === edits) return { refused: `${origin.path} would not render after the edit: ${reason}` };
     if (read.obstacle === 'unavailable' || read.obstacle === 'not-configured') return { unrendered: reason };
     return {
