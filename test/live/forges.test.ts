@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { checkForge } from '../../src/sources/forges/check.ts';
 import { done, forgeContract, seeded, signal } from '../../src/sources/forges/testing/contract.ts';
+import { startGithub } from '../../src/sources/forges/testing/github.ts';
+import { startGitlab } from '../../src/sources/forges/testing/gitlab.ts';
 import { startGitea } from './testing/gitea.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'lookout-forges-'));
@@ -131,6 +133,10 @@ async function realGitea() {
     comments: async (number) => (await gitea.api('GET', `${at}/issues/${number}/comments`)).map(({ body }) => body),
   };
 }
+
+describe('a fake GitHub', () => forgeContract(startGithub));
+
+describe('a fake GitLab', () => forgeContract(startGitlab));
 
 describe('plain Git', () => {
   forgeContract(plainGit, { pulls: false, styles: ['merge', 'cherry-pick'] });

@@ -43,7 +43,7 @@ function complaint({ body }: HttpAnswer, secrets: string[]): string {
   const { message, error, errors } = (jsonOf(body) ?? {}) as Record<string, unknown>;
   const parts = [message ?? error, errors].flat().map((part) => (part as { message?: unknown })?.message ?? part);
   const words = parts.filter(Boolean).map((part) => (typeof part === 'string' ? part : JSON.stringify(part)));
-  const said = secrets.reduce((text, secret) => text.replaceAll(secret, '...'), words.join(': '));
+  const said = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), words.join(': '));
   return said && ` (${clip(said).replace(/\.$/, '')})`;
 }
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { addressOf } from './api.ts';
 import { checkForge } from './check.ts';
 import { openForge } from './open.ts';
-import { done, expectOneOfEach, forgeContract, otherEdits, seeded, signal } from './testing/contract.ts';
+import { done, expectOneOfEach, otherEdits, seeded, signal } from './testing/contract.ts';
 import { startGithub } from './testing/github.ts';
 import { startGitlab } from './testing/gitlab.ts';
 
@@ -32,8 +32,6 @@ describe.each([
   ['GitHub', startGithub],
   ['GitLab', startGitlab],
 ])('%s', (name, start) => {
-  forgeContract(start);
-
   test('a repeat mends the loss of any one reply', async () => {
     for (let lost = 1; ; lost++) {
       const { world, publication, forge } = await seeded(await start());
@@ -68,7 +66,7 @@ describe.each([
       opensPull(request) && { status: 403, json: { message: `No, ${world.knobs.token}` } };
     expect(await forge.publish(publication, signal)).toEqual({
       outcome: 'rejected',
-      reason: 'Repository gitops: its forge answered 403 (No, ...). Give its token the rights in docs/forges.md.',
+      reason: 'Repository gitops: its forge answered 403 (No, ***). Give its token the rights in docs/forges.md.',
     });
     expect(Object.keys(world.branches())).toEqual(['main']);
   });
