@@ -108,18 +108,23 @@ function rootCause({ cause, remembered }: IncidentRecord): Block[] {
   ];
 }
 
+function commitOf({ source, commit }: Change): string | undefined {
+  if (!source) return commit && `Applied at commit ${commit}`;
+  return `Commit ${source.commit} in ${source.repository}, by ${source.author}, at ${stamp(source.at)}: ${source.subject}`;
+}
+
 function changed(change: Change | null | undefined): Block[] {
   if (!change) return [];
   const fields = change.fields.map(showField).map(({ path, from, to }) => `${path}: ${from} -> ${to}`);
   return [
     paragraph(`${describeRef(change.object)} was changed at ${stamp(change.at)}. ${sentence(change.summary)}`),
-    ...items(compact([change.commit && `Commit ${change.commit}`, ...fields])),
+    ...items(compact([commitOf(change), ...fields])),
   ];
 }
 
 function tried({ patch, state, reason, published }: Proposal): Block[] {
-  const where = published ? (published.url ?? published.branch) : patch.repository;
-  return [paragraph(`${patch.title} (${where}): ${outcomes[state]}. ${reason}`), code(patch.diff, 'diff')];
+  const where = published ? (published.url ?? published.branch) : `the diff for ${patch.repository}:`;
+  return [paragraph(`${patch.title}: ${outcomes[state]}. ${reason} See ${where}`), code(patch.diff, 'diff')];
 }
 
 function resolution({ incident, proposals }: IncidentRecord): Block[] {

@@ -80,6 +80,7 @@ export async function openEstate({ live = true, url = undefined } = {}) {
   const learning = { store: desk.store, clusters: [cluster], redact: [], expireAfter: 180 * DAY, observe };
   const estate = {
     desk,
+    cluster,
     obstacle: undefined,
     learn: () => learnDue(learning, new AbortController().signal),
     entries: async () => (await desk.store.memory.list({ limit: 1000 })).items,

@@ -40,7 +40,11 @@ export async function foundIn(
 
 export async function subjectOf(proposal: Proposal, store: Pick<Store, 'incidents' | 'lessons'>): Promise<Subject> {
   const incident = proposal.incident ? await store.incidents.get(proposal.incident, mostAlerts) : undefined;
-  const found = await foundIn(store.lessons, compact([incident?.id, incident?.mergedInto ?? undefined]), proposal.fingerprint);
+  const found = await foundIn(
+    store.lessons,
+    compact([incident?.id, incident?.mergedInto ?? undefined]),
+    proposal.fingerprint,
+  );
   const { finding, report } = found ?? {};
   const changed = proposal.patch.effects.filter(({ action }) => action !== 'delete').map(({ object }) => object);
   const sufferers = [...(finding?.path.map(({ object }) => object) ?? []), ...(finding?.affected ?? [])];

@@ -1,5 +1,5 @@
-import { parseQuantity } from '../../diagnose/quantity.ts';
 import { inline } from '../../domain/field-paths.ts';
+import { parseQuantity } from '../../domain/quantity.ts';
 import type { FieldChange } from '../../domain/report.ts';
 import { isRedacted } from '../../evidence/redact/placeholders.ts';
 

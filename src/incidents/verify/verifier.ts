@@ -5,7 +5,7 @@ import { World } from '../../diagnose/world.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { ClusterSource } from '../../domain/ports.ts';
 import type { Proposal, Verdict, Verifier, Watch } from '../../domain/proposals.ts';
-import { clip, duration, listOf, sentence } from '../../domain/text.ts';
+import { clip, duration, sentence } from '../../domain/text.ts';
 import type { Store } from '../../domain/work.ts';
 import { Gate } from '../../evidence/gate.ts';
 import { clusterNamed } from '../attempt.ts';
@@ -82,7 +82,7 @@ function judge(signs: readonly Sign[], watch: Watch, now: number, options: Optio
   const bases = [...new Set(signs.flatMap((sign) => (sign.state === 'well' ? sign.basis : [])))];
   return {
     state: 'worked',
-    reason: `The change has held in the cluster for ${duration(now - wellSince)}: ${listOf(bases)}.`,
+    reason: `The change has held in the cluster for ${duration(now - wellSince)}: ${bases.slice(0, 4).join('; ')}.`,
   };
 }
 
