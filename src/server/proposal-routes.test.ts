@@ -6,7 +6,8 @@ import { proposalRoutes } from './proposal-routes.ts';
 it('lets anyone who may ask request a change, and only a named approver decide on its exact diff, once', async () => {
   const { store, desk, options } = await testWorld();
   const access = { apiToken: () => 'shared', users: [{ name: 'ops', token: () => 'named', can: ['approve'] }] };
-  const app = Fastify().register(proposalRoutes, { access, store, clusters: options.clusters, proposals: desk });
+  const app = Fastify().setSerializerCompiler(() => JSON.stringify);
+  app.register(proposalRoutes, { access, store, clusters: options.clusters, proposals: desk });
   const post = (path, token, payload) =>
     app.inject({
       method: 'POST',

@@ -9,6 +9,7 @@ export function gistOf({ event, report, severity = 'info' }: Notification, befor
   const states = {
     report: 'open',
     reply: 'open',
+    proposal: 'open',
     resolved: 'resolved',
     explained: 'resolved',
     merged: 'merged',

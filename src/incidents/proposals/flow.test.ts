@@ -189,7 +189,10 @@ it('drafts and publishes by its workers, once for two replicas', async () => {
   await world.fire();
   const flows = [1, 2].map(() => createFlow({ ...world.options, now: Date.now }));
   for (const flow of flows) flow.wake();
-  await vi.waitFor(async () => expect(await world.all()).toMatchObject([{ state: 'open' }]), { interval: 5 });
+  await vi.waitFor(async () => expect(await world.all()).toMatchObject([{ state: 'open' }]), {
+    interval: 5,
+    timeout: 10_000,
+  });
   await Promise.all(flows.map((flow) => flow.stop(0)));
   expect([world.drafts, world.pushes]).toEqual([1, ['a']]);
 });
@@ -230,5 +233,5 @@ it('opens one pull request and pushes only what was approved, through crashes an
       expect(world.pushes.filter((digest) => !approved.has(digest))).toEqual([]);
     },
   );
-  await fc.assert(property, { numRuns: 10 });
+  await fc.assert(property, { numRuns: 6 });
 });

@@ -3,6 +3,7 @@ import type { ProposalRecord } from '../../domain/proposal-work.ts';
 import type { Effect, Patch, Proposal } from '../../domain/proposals.ts';
 import type { JournalEntry } from '../../domain/signals.ts';
 import { listOf } from '../../domain/text.ts';
+import { applySplices } from '../../remedy/patch/changes.ts';
 import type { FlowOptions, Outcome } from './step.ts';
 
 type Comparison = NonNullable<NonNullable<Proposal['shadow']>['comparison']>;
@@ -10,14 +11,6 @@ type Comparison = NonNullable<NonNullable<Proposal['shadow']>['comparison']>;
 type Sight = { comparison: Comparison; what: string[] };
 
 const attempts = 8;
-
-function spliced(before: string | undefined, { splices }: Patch['files'][number]): string | undefined {
-  if (splices.length === 0) return undefined;
-  return splices.reduceRight(
-    (text, { at, remove, insert }) => text.slice(0, at) + insert + text.slice(at + remove),
-    before ?? '',
-  );
-}
 
 async function inGit(patch: Patch, worktree: Worktree, signal: AbortSignal): Promise<Sight | undefined> {
   const tip = await worktree.tip(signal);
@@ -29,7 +22,7 @@ async function inGit(patch: Patch, worktree: Worktree, signal: AbortSignal): Pro
     const after = await worktree.read(tip.value.commit, file.path, signal);
     if (before.state === 'unknown' || after.state === 'unknown') return undefined;
     if (before.value !== after.value) what.push(file.path);
-    same &&= after.value === spliced(before.value, file);
+    same &&= (after.value ?? null) === applySplices(before.value ?? null, file.splices);
   }
   return { comparison: same ? 'same' : what.length > 0 ? 'different' : 'nothing', what };
 }

@@ -192,7 +192,7 @@ function recordsContract(fresh: () => Promise<Opened>) {
   it('rolls back the transaction that fails, and keeps those that shared its commit', async () => {
     const store = await fresh();
     const first = open(store, 'a');
-    const orphan = store.transact(({ outbox }) => outbox.add(['x'], note('no-such-incident'), 0));
+    const orphan = store.transact(({ threads }) => threads.join('none', ['x']));
     const results = await Promise.allSettled([first, orphan, open(store, 'c')]);
     expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
     expect((await store.incidents.list({ limit: 9 })).items.map(({ subject }) => subject)).toEqual(['c', 'a']);
