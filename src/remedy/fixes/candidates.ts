@@ -21,7 +21,8 @@ export interface Candidate extends SourceFile {
 export function declared(files: readonly SourceFile[], object: Ref, { path, from, to }: Wanted): Candidate[] {
   return files.flatMap((file) => {
     const document = findDocument(file.text, object);
-    if (document === undefined) return [];
+    // A template may parse as YAML, but its expression must not give way to one environment's value.
+    if (document === undefined || /(^|\/)templates\//.test(file.path)) return [];
     if (from !== null && valueAt(documentsOf(file.text)[document], path) === undefined) return [];
     const result = setValue(file.text, { document, path }, to);
     return 'text' in result ? { path: file.path, text: result.text, named: true } : [];

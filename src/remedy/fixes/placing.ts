@@ -60,10 +60,7 @@ async function findEdits({ object, located, fields }: Target, signal: AbortSigna
     const after = await renderAt(located, base.commit, editsOf(original, trial), signal);
     if (!before || !after || !holds(path, valueAt(objectIn(after, object), path), to)) return false;
     const asked = (each: string): boolean => fields.some((field) => field.path === each);
-    const claims = claimsOf(before, after);
-    // A generated object gets a new name, which those that use it follow.
-    const renamed = claims.some((claim) => isObject(object, claim.object) && claim.action === 'create');
-    return renamed || claims.every((claim) => isObject(object, claim.object) && claim.paths?.every(asked));
+    return claimsOf(before, after).every((claim) => isObject(object, claim.object) && claim.paths?.every(asked));
   }
 
   async function byRendering(field: Wanted): Promise<Candidate | undefined> {

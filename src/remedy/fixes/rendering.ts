@@ -1,18 +1,12 @@
-import { diff } from '../../domain/field-paths.ts';
 import type { FileEdit, Located, Origin } from '../../domain/gitops.ts';
-import { describeRef, type KubeObject, type Ref, refKey, refOf } from '../../domain/objects.ts';
-import type { Drafted, Effect, FixKind, Patch } from '../../domain/proposals.ts';
+import { describeRef, type KubeObject, type Ref, refOf } from '../../domain/objects.ts';
+import type { Drafted, FixKind, Patch } from '../../domain/proposals.ts';
 import { clip, listOf } from '../../domain/text.ts';
-import { seal } from '../patch/seal.ts';
+import { outcomesOf, stemOf } from '../patch/effects.ts';
+import { type Claim, seal } from '../patch/seal.ts';
 import { answered, type FixOrder } from './order.ts';
 
-export interface Claim {
-  object: Ref;
-  action: Effect['action'];
-  paths?: string[];
-}
-
-export interface Mend {
+interface Mend {
   kind: FixKind;
   edits: FileEdit[];
   title: string;
@@ -32,28 +26,21 @@ export async function renderAt(
   return answered(await worktree.render(commit, origin, edits, signal));
 }
 
-/** Kustomize ends a generated name with a hash of the content. */
-function unhashed(name: string): string {
-  return name.replace(/-[2456789bcdfghkmt]{10}$/, '');
-}
-
 export function isObject(wanted: Ref, { kind, group, name, namespace }: Ref): boolean {
   const placed = !namespace || !wanted.namespace || namespace === wanted.namespace;
-  return placed && kind === wanted.kind && group === wanted.group && unhashed(name) === unhashed(wanted.name);
+  return placed && kind === wanted.kind && group === wanted.group && stemOf({ kind, name }) === stemOf(wanted);
 }
 
 export function objectIn(objects: readonly KubeObject[] | undefined, wanted: Ref): KubeObject | undefined {
   return objects?.find((each) => isObject(wanted, refOf(each)));
 }
 
-export function claimsOf(before: readonly KubeObject[], after: readonly KubeObject[]): Claim[] {
-  const [olds, news] = [before, after].map((objects) => new Map(objects.map((each) => [refKey(refOf(each)), each])));
-  return [...new Map([...(olds ?? []), ...(news ?? [])])].flatMap(([key, each]): Claim[] => {
-    const [object, old, now] = [refOf(each), olds?.get(key), news?.get(key)];
-    if (!old || !now) return [{ object, action: now ? 'create' : 'delete' }];
-    const paths = diff(old, now).map(({ path }) => path);
-    return paths.length > 0 ? [{ object, action: 'change', paths }] : [];
-  });
+export function claimsOf(before: KubeObject[], after: KubeObject[]): Claim[] {
+  return outcomesOf({ before, after }).map(({ object, action, fields }) => ({
+    object,
+    action,
+    paths: fields.map(({ path }) => path),
+  }));
 }
 
 /** What a HelmRelease or an Application sets inline reaches the chart by no file, so that object is rendered instead. */

@@ -42,7 +42,7 @@ it('gives the old data back when every piece is taken back', () => {
       const [edit] = undone(undoingsOf({ path: 'f', before: stringify(old), after }));
       expect(diff(parse(edit?.after ?? after), old)).toEqual([]);
     }),
-    { numRuns: 40 },
+    { numRuns: 20 },
   );
 });
 

@@ -1,5 +1,6 @@
 import type { FileEdit, Origin } from '../../domain/gitops.ts';
 import { describeRef } from '../../domain/objects.ts';
+import type { FixKind } from '../../domain/proposals.ts';
 import { type Claim, checkClaims, claimsOn, hasClaimed, type Result } from './claims.ts';
 import { declaredOutcomes, type Outcome, outcomesOf, valuesOutcomes } from './effects.ts';
 import type { Refusal } from './files.ts';
@@ -33,6 +34,7 @@ export async function measure(
   origins: readonly Origin[],
   edits: readonly FileEdit[],
   claims: readonly Claim[],
+  kind: FixKind,
 ): Promise<Measured | Refusal> {
   const declared = declaredOutcomes(edits);
   const renderings: Rendering[] = [];
@@ -42,6 +44,10 @@ export async function measure(
     if ('refused' in rendering) return rendering;
     if ('unrendered' in rendering) blind ??= { origin, ...rendering };
     else renderings.push(rendering);
+  }
+  const [first] = origins;
+  if (kind === 'rule-for' && first?.type === 'plain' && declared.length === 0) {
+    blind ??= { origin: first, unrendered: 'A rule file is no manifest, so nothing renders it.' };
   }
   const results = renderings.map((rendering) => ({ origin: rendering.origin, outcomes: outcomesOf(rendering) }));
   const refusal =

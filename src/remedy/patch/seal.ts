@@ -69,7 +69,7 @@ async function checked(draft: Draft, signal: AbortSignal): Promise<Drafted> {
   }
 
   const renderer = { worktree, commit: base.commit, signal };
-  const measured = await measure(renderer, origins, edits, claims);
+  const measured = await measure(renderer, origins, edits, claims, kind);
   if ('refused' in measured) return measured;
   const { renderings, results, unrendered } = measured;
   for (const { before, after } of renderings) for (const object of [...before, ...after]) redactor.object(object);
