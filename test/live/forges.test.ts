@@ -10,6 +10,7 @@ import { done, forgeContract, seeded, signal } from '../../src/sources/forges/te
 import { startGithub } from '../../src/sources/forges/testing/github.ts';
 import { startGitlab } from '../../src/sources/forges/testing/gitlab.ts';
 import { startGitea } from './testing/gitea.ts';
+import { until } from './testing/lab.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'lookout-forges-'));
 const settings = { name: 'gitops', timeout: 120_000, writable: ['apps/**'] };
@@ -118,8 +119,15 @@ async function realGitea() {
   await gitea.api('POST', '/user/repos', { name, default_branch: 'main' });
   await gitea.api('PUT', `${at}/collaborators/${gitea.user}`, { permission: 'write' });
   const url = `${gitea.url}/${gitea.owner}/${name}.git`;
+  const clone = cloneOf(url, '-c', `http.extraHeader=Authorization: token ${gitea.token}`);
   return {
-    ...cloneOf(url, '-c', `http.extraHeader=Authorization: token ${gitea.token}`),
+    ...clone,
+    async commit(...args) {
+      const id = clone.commit(...args);
+      // Gitea has no pull requests until it has noticed the first push.
+      await until('the first push', async () => !(await gitea.api('GET', at)).empty);
+      return id;
+    },
     config: { ...settings, url, token: () => gitea.token, forge: { type: 'gitea' } },
     edit: (json) => gitea.api('PATCH', at, json),
     pulls: () => gitea.pulls(name),
@@ -166,11 +174,13 @@ describe('a patch file', () => {
 });
 
 describe('Gitea', () => {
-  forgeContract(realGitea);
+  forgeContract(realGitea, { styles: ['squash'] });
 
   test('the doctor passes, and with pull requests turned off no branch remains', async () => {
     const { world, publication, forge } = await seeded(await realGitea());
-    expect(await Promise.all(checkForge(world.config))).toMatchObject([{ status: 'ok' }]);
+    expect(await Promise.all(checkForge(world.config))).toMatchObject([
+      { status: 'ok', detail: expect.stringMatching(/^lookout can read/) },
+    ]);
     await world.edit({ has_pull_requests: false });
     expect(await forge.publish(publication, signal)).toMatchObject({ outcome: 'rejected' });
     expect(world.branches()).toEqual({ main: publication.base.commit });
