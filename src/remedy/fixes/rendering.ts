@@ -11,7 +11,7 @@ interface Mend {
   edits: FileEdit[];
   title: string;
   body: Omit<Patch['body'], 'cause'> & { cause?: string };
-  /** What is claimed when nothing can be rendered. */
+  /** What is claimed when rendering shows nothing. */
   claim: Claim;
   reverts?: string;
 }
@@ -61,6 +61,7 @@ export async function finish({ finding, gate, signal }: FixOrder, located: Locat
     const after = before && (await renderAt({ worktree, origin }, base.commit, mend.edits, signal));
     claims.push(...(before && after ? claimsOf(before, after) : [claim]));
   }
+  if (claims.length === 0) claims.push(claim);
   const others = claims
     .filter(({ object }) => !isObject(claim.object, object))
     .map(({ object }) => describeRef(object));

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { diff, inline, isWithin, NOT_KNOWN, valueAt } from '../../domain/field-paths.ts';
 import type { FileEdit, Located } from '../../domain/gitops.ts';
@@ -6,6 +7,7 @@ import type { Drafted } from '../../domain/proposals.ts';
 import type { Change } from '../../domain/report.ts';
 import { locate } from '../locate/locate.ts';
 import type { Refusal } from '../locate/reads.ts';
+import { isManifest } from '../locate/snapshot.ts';
 import { culpritOf, type Guilty, isWhole } from './culprit.ts';
 import { narrowByRendering, narrowByText } from './narrow.ts';
 import { alreadyReverted, laterCommit, ontoTip, overtaken } from './onto-tip.ts';
@@ -28,7 +30,10 @@ async function locateChanged(
   if (!('refused' in located) || via !== 'delete') return located;
   for (const neighbour of [finding.object, ...finding.affected.slice(0, 3)]) {
     const beside = await find(neighbour);
-    if (!('refused' in beside)) return { ...beside, rendered: undefined };
+    if ('refused' in beside) continue;
+    const { origin } = beside;
+    const path = origin.type === 'plain' && isManifest(origin.path) ? posix.dirname(origin.path) : origin.path;
+    return { ...beside, origin: { ...origin, path }, rendered: undefined };
   }
   return located;
 }
