@@ -3,6 +3,7 @@ import type { Incidents } from '../../domain/incidents.ts';
 import { LeaseLost, type Notification } from '../../domain/work.ts';
 import type { openStore } from '../store.ts';
 import { memoryContract } from './memory-contract.ts';
+import { proposalsContract } from './proposals-contract.ts';
 import { runsContract } from './runs-contract.ts';
 import { searchContract } from './search-contract.ts';
 
@@ -257,6 +258,7 @@ export function storeContract(fresh: () => Promise<Opened>) {
   describe('the queue', () => queueContract(fresh));
   describe('the outbox', () => outboxContract(fresh));
   describe('the runs', () => runsContract(fresh));
+  describe('the proposals', () => proposalsContract(fresh));
   describe('the memory', () => memoryContract(fresh));
   describe('the search', () => searchContract(fresh));
   describe('the records', () => recordsContract(fresh));
