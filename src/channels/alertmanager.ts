@@ -40,7 +40,7 @@ function escapedBytes(text: string): number {
 }
 
 function bodyOf(card: Card, { event, incident, severity = 'warning' }: Notification): object {
-  const over = event === 'resolved';
+  const over = event === 'resolved' || (event === 'proposal' && incident.state === 'resolved');
   const status = over ? 'resolved' : 'firing';
   const cluster = inert(clip(incident.cluster, 100));
   // `lookout: self` keeps a message that finds its way back from being investigated.

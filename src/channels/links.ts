@@ -81,6 +81,10 @@ export function incidentPage(publicUrl: string, id: string): string {
   return pageTemplate(publicUrl).replace('{incident}', id);
 }
 
+export function proposalPage(publicUrl: string, id: string): string {
+  return pageTemplate(publicUrl).replace('/incidents/{incident}', `/proposals/${id}`);
+}
+
 function pageTemplate(publicUrl: string): string {
   const { origin, pathname } = new URL(publicUrl);
   return `${origin}${pathname.replace(/\/+$/, '')}/incidents/{incident}`;

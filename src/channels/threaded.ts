@@ -1,8 +1,9 @@
 import type { Card, ChatRoom, Posted } from '../domain/chat.ts';
 import type { Thread } from '../domain/threads.ts';
-import type { Channel, Delivery, Message, Notification, Store } from '../domain/work.ts';
+import { type Channel, type Delivery, isStandIn, type Message, type Notification, type Store } from '../domain/work.ts';
 import { type CardSettings, firstCard, newsCard, replyCard, waitingCard } from './cards/incident.ts';
 import { gistOf, type News, newsOf } from './cards/news.ts';
+import { proposalCard } from './cards/proposal.ts';
 
 export type ThreadStore = Pick<Store, 'transact'>;
 
@@ -25,13 +26,13 @@ export function recall(
 /** One attempt at one message. Each call has a key of its own, which is the same in the next attempt. */
 function attemptAt(message: Message, room: ChatRoom, store: ThreadStore, signal: AbortSignal) {
   const { id, channel, attempt, createdAt } = message;
-  const { incident, report } = message.notification;
+  const { event, incident, report } = message.notification;
   // Neither an answer nor the report of the incident that took this one over is a revision of this one's.
-  const own = report?.model?.question === undefined && !incident.mergedInto;
+  const own = report?.model?.question === undefined && !incident.mergedInto && event !== 'proposal';
   const triedSince = attempt > 1 ? createdAt : undefined;
 
   async function noted(posted: Posted, diagnosis: boolean): Promise<Posted> {
-    if (posted.outcome !== 'sent') return posted;
+    if (posted.outcome !== 'sent' || isStandIn(message.notification)) return posted;
     const revision = (diagnosis && own && report?.revision) || null;
     await store.transact((tx) => tx.threads.putMessage(channel, posted.id, { incidentId: incident.id, revision }));
     return posted;
@@ -100,12 +101,22 @@ async function reply(attempt: Attempt, card: Card, root: string | undefined): Pr
   return posted.outcome === 'sent' ? sent : posted;
 }
 
+/** Always a new post, since a reaction names a message and not its version. If the thread is gone, it stands alone. */
+async function tellOfProposal(attempt: Attempt, card: Card | undefined, root: string | undefined): Promise<Delivery> {
+  if (!card) return sent;
+  const threaded = await attempt.post('proposal', card, root);
+  const posted = threaded.outcome === 'rejected' && root ? await attempt.post('alone', card) : threaded;
+  return posted.outcome === 'sent' ? sent : posted;
+}
+
 /** Keeps one thread for each incident in a room. */
 export function threadedChannel(room: ChatRoom, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
-    if (message.notification.event === 'proposal') return sent;
     const { thread, notification } = await recall(store, message);
     const attempt = attemptAt(message, room, store, signal);
+    if (notification.event === 'proposal') {
+      return tellOfProposal(attempt, proposalCard(notification, settings), thread?.root ?? undefined);
+    }
     if (notification.event === 'reply') {
       return reply(attempt, replyCard(notification, settings), notification.thread ?? thread?.root ?? undefined);
     }

@@ -3,6 +3,7 @@ import type { Card } from '../domain/chat.ts';
 import type { Channel, Delivery, Message } from '../domain/work.ts';
 import { type CardSettings, firstCard, newsCard, waitingCard } from './cards/incident.ts';
 import { gistOf, newsOf } from './cards/news.ts';
+import { proposalCard } from './cards/proposal.ts';
 import { recall, type ThreadStore } from './threaded.ts';
 
 /** Fits one card to a service, and tries once to send it. */
@@ -15,7 +16,10 @@ const recoveryWaitMs = 2000;
 export function threadlessChannel(send: SendCard, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
     const { event, incident } = message.notification;
-    if (event === 'proposal') return { outcome: 'sent' };
+    if (event === 'proposal') {
+      const told = proposalCard(message.notification, { ...settings, interactive: false });
+      return told ? send(told, message, signal) : { outcome: 'sent' };
+    }
     const early = event === 'resolved' && !incident.recovery ? message.createdAt + recoveryWaitMs - Date.now() : 0;
     if (early > 0) await sleep(Math.min(early, recoveryWaitMs), undefined, { signal }).catch(() => undefined);
     const { thread, notification } = await recall(store, message);

@@ -43,9 +43,15 @@ function askFlags(): Option[] {
 }
 
 function proposeFlags(): Option[] {
+  const drafting = ['repo', 'request', 'alert', 'from', 'namespace', 'allNamespaces', 'context', 'kubeconfig'];
   return [
     new Option('--repo <dir>', 'the manifests: a folder, or one configured repository (default: all configured)'),
     new Option('--request <text>', 'a change for the model to write, instead of a fix').conflicts(['alert', 'from']),
+    new Option('--list', "list a server's proposals; the token comes from LOOKOUT_TOKEN").conflicts(drafting),
+    new Option('--approve <id>', "show a proposal's diff, and approve it").conflicts([...drafting, 'list', 'deny']),
+    new Option('--deny <id>', 'deny a proposal').conflicts([...drafting, 'list']),
+    new Option('--digest <digest>', 'the diff that is meant; --approve needs it without a terminal'),
+    new Option('--server <url>', 'the server to ask (default: server.publicUrl, else server.listen)'),
     ...sharedFlags('namespace', 'all-namespaces', 'alert'),
     ...sourceFlags(),
     formatFlag(),
@@ -88,9 +94,17 @@ function createProgram(): Command {
     .argument('[question...]', 'such as "why is checkout failing in shop?"')
     .action(async (words, flags) => exit(await (await import('./ask.ts')).runAsk(words, flags)));
 
-  command('propose', 'print the fix as a diff against your manifests; changes nothing', proposeFlags())
+  command(
+    'propose',
+    "print the fix as a diff against your manifests, or decide on a server's proposals",
+    proposeFlags(),
+  )
     .argument('[kind/name...]', 'as for kubectl: deploy/api, or deploy api')
-    .action(async (words, flags) => exit(await (await import('./propose.ts')).runPropose(words, flags)));
+    .action(async (words, flags) => {
+      const remote = ['list', 'approve', 'deny', 'digest', 'server'].some((name) => name in flags);
+      if (remote) return exit(await (await import('./propose-server.ts')).runProposeOnServer(words, flags));
+      exit(await (await import('./propose.ts')).runPropose(words, flags));
+    });
 
   const rulesFlags = sharedFlags('prometheus', 'config', 'context', 'format', 'fail-on');
   command('rules', 'review alert rules against a live Prometheus', rulesFlags)

@@ -8,11 +8,16 @@ import { holdsPlaceholder } from '../remedy/patch/secrets.ts';
 const HIDDEN = 'A line of the diff hides a secret, so git apply will not take it. Make the change by hand.';
 const parts = ['cause', 'change', 'why', 'expect', 'risk'] as const;
 
-function explanation({ title, body, unrendered, repository, diff }: Patch): string {
+export function bodyLines({ body }: Patch): string[] {
+  return parts.map((part) => `${part.toUpperCase().padEnd(8)}${plainLine(body[part])}`);
+}
+
+function explanation(patch: Patch): string {
+  const { title, unrendered, repository, diff } = patch;
   const lines = [
     title,
     '',
-    ...parts.map((part) => `${part.toUpperCase().padEnd(8)}${plainLine(body[part])}`),
+    ...bodyLines(patch),
     '',
     ...(unrendered ? [plainLine(`Not rendered, so only the files were checked: ${unrendered}`)] : []),
     ...(holdsPlaceholder(diff) ? [HIDDEN] : []),

@@ -4,7 +4,7 @@ export type ChatRight = 'ask' | 'curate' | 'approve';
 
 /** What a person wants. Its text is redacted. */
 export type Intent =
-  | { type: 'status' | 'changes' | 'recheck' | 'help' }
+  | { type: 'status' | 'changes' | 'recheck' | 'propose' | 'help' }
   | { type: 'why' | 'question' | 'note'; text: string }
   | { type: 'verdict'; right: boolean }
   /** A button or reaction has a `subject`. Typed words may have a `code`. */

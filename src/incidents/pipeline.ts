@@ -1,6 +1,7 @@
 import type { Alert } from '../domain/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { AlertPolicy } from '../domain/incidents.ts';
+import type { ProposalDesk } from '../domain/proposals.ts';
 import type { Channel, Transaction } from '../domain/work.ts';
 import { createConversations, type Rooms } from './chat/conversation.ts';
 import { createCourier } from './courier.ts';
@@ -52,6 +53,8 @@ export interface PipelineOptions
   policy?: AlertPolicy;
   /** Whether root causes are noted for a fix to be drafted. */
   proposes?: boolean;
+  /** By default nothing can be drafted. */
+  proposals?: ProposalDesk | undefined;
 }
 
 /** HolmesGPT cannot be kept from using its own tools. */

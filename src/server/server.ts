@@ -2,7 +2,6 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
-import type { ProposalDesk } from '../domain/proposals.ts';
 import { createPipeline, type Pipeline, type PipelineOptions } from '../incidents/pipeline.ts';
 import { createProposalDesk } from '../incidents/proposals/desk.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
@@ -24,8 +23,6 @@ interface ServerOptions extends Omit<PipelineOptions, 'observe'>, Pick<UiParts, 
   log: Logger;
   /** By default it is made from `log`, and knows nothing of outside calls. */
   telemetry?: Telemetry;
-  /** By default one that drafts nothing. */
-  proposals?: ProposalDesk | undefined;
 }
 
 export interface Server {

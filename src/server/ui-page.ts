@@ -5,7 +5,17 @@ import { fileURLToPath } from 'node:url';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { Refusal } from './refusal.ts';
 
-const paths = ['/', '/incidents/:id', '/sweeps', '/memory', '/rules', '/runs', '/runs/:id'];
+const paths = [
+  '/',
+  '/incidents/:id',
+  '/sweeps',
+  '/memory',
+  '/rules',
+  '/runs',
+  '/runs/:id',
+  '/proposals',
+  '/proposals/:id',
+];
 
 const policy = [
   "default-src 'none'",

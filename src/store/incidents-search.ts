@@ -75,7 +75,9 @@ export function searchIn(db: Database): IncidentSearch {
       const times = sql`count(*) || ' ' || coalesce(sum(updated_at % 1000000007), 0)`;
       const { rows } = await sql<{ pulse: string }>`select
         (select ${times} || ' ' || count(recovery) || ' ' || coalesce(sum(revision), 0) from incidents) || ' ' ||
-        (select ${times} from runs) as pulse`.execute(db);
+        (select ${times} from runs) || ' ' ||
+        (select ${times} from proposals) || ' ' ||
+        (select count(reason) from proposal_notes) as pulse`.execute(db);
       return rows[0]?.pulse ?? '';
     },
   };

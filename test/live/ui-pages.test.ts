@@ -5,6 +5,7 @@ import { present } from '../../src/domain/reads.ts';
 import { builtInEngine } from '../../src/engines/built-in.ts';
 import { answering, calling, scriptedModel } from '../../src/engines/testing/scripted.ts';
 import { investigate } from '../../src/incidents/investigate.ts';
+import { patchOf, signal, testWorld } from '../../src/incidents/proposals/testing/world.ts';
 import { draftOf } from '../../src/knowledge/memory/curate-entries.ts';
 import { openFiles } from '../../src/sources/files/open.ts';
 import { expectAccessible, expectNoSidewaysScroll, phone, startSite, visit } from './testing/browser.ts';
@@ -216,4 +217,30 @@ it('asks, makes only the approved call, and shows each step with its cost', asyn
   await holds(page.locator('main'), 'No run matches');
   await page.goto('/runs/0');
   await holds(page.locator('main'), 'There is no such run');
+});
+
+it('shows a proposal as it comes, and approves only the diff that was read', async () => {
+  const site = await startSite();
+  const world = await testWorld({ tiers: { 1: 'ask', 2: 'ask', 3: 'report' } }, site.store);
+  const patch = (digest) =>
+    patchOf(digest, 'model', { title: markup, diff: `@@ -1 +1 @@\n-a: 1\n+${digest}: ${markup}\u202e\n` });
+  const page = await visit(site, '/proposals');
+  await holds(page.locator('main'), 'No proposals yet');
+  world.patch = patch('a');
+  const order = { cluster: 'prod', request: 'More memory', by: 'ada' };
+  const { id } = (await world.desk.request(order, signal)).proposal;
+  await holds(rows(page, 'Proposals'), 'Needs approval', markup);
+  await expectSound(page);
+  await rows(page, 'Proposals').getByRole('link').click();
+  await page.reload();
+  await holds(page.locator('main'), `+a: ${markup}\\u{202e}`, 'Tier 2');
+  await expectSound(page);
+
+  await site.store.transact(async ({ proposals }) => {
+    const record = await proposals.record(id);
+    await proposals.save({ ...record, proposal: { ...record.proposal, patch: patch('b'), updatedAt: minutesAgo(-1) } });
+  });
+  await button(page, 'I have read the new diff').click();
+  await button(page, 'Approve this diff').click();
+  await holds(rows(page, 'History').last(), 'Approved by ops.');
 });

@@ -3,6 +3,8 @@ import { Empty, Link } from './components/index.ts';
 import { IncidentPage } from './pages/incident/page.tsx';
 import { IncidentsPage } from './pages/incidents/page.tsx';
 import { MemoryPage } from './pages/memory/page.tsx';
+import { ProposalsPage } from './pages/proposals/page.tsx';
+import { ProposalPage } from './pages/proposals/proposal.tsx';
 import { RulesPage } from './pages/rules/page.tsx';
 import { RunPage, RunsPage } from './pages/runs/page.tsx';
 import { SweepsPage } from './pages/sweeps/page.tsx';
@@ -27,9 +29,12 @@ export function routeOf(path: string): Route {
   const [, section = '', id] = /^\/(\w*)(?:\/([\w.:-]+))?\/?$/.exec(path) ?? [undefined, 'unknown'];
   if (section === 'incidents' && id) return { title: `Incident ${id}`, page: <IncidentPage id={id} /> };
   if (section === 'runs' && id) return { title: `Run ${id}`, page: <RunPage id={id} /> };
+  if (section === 'proposals' && id) return { title: `Proposal ${id}`, page: <ProposalPage id={id} /> };
   switch (id ? 'unknown' : section) {
     case '':
       return { title: 'Incidents', page: <IncidentsPage /> };
+    case 'proposals':
+      return { title: 'Proposals', page: <ProposalsPage /> };
     case 'sweeps':
       return { title: 'Sweeps', page: <SweepsPage /> };
     case 'memory':

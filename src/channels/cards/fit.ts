@@ -57,9 +57,9 @@ function* versionsOf(card: Card): Generator<Card> {
     yield { ...card, parts: [...card.parts.filter((part) => !dropped.has(part)), notice(leftOut([...dropped]))] };
   }
 
-  // Nobody may approve a call that they could not read in full.
+  // Nobody may approve what they could not read in full.
   const actions = card.actions.filter(({ action }) => action.type !== 'approval' || !action.approve);
-  const elsewhere = actions.length < card.actions.length && 'Read the whole call in Lookout, and approve it there.';
+  const elsewhere = actions.length < card.actions.length && 'Read all of it in Lookout, and approve it there.';
   const kept = card.parts.filter(({ expendable }) => expendable === core);
   for (const limit of lengths) {
     const links = card.links.filter(({ text, url }) => text.length + url.length <= limit);

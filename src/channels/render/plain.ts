@@ -25,3 +25,9 @@ export function visibleJson(value: unknown, indent?: number): string {
   const asEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value, null, indent).replace(invisible, (found) => found.split('').map(asEscape).join(''));
 }
+
+/** With each unseen character as an escape: one that hides or reorders makes a person approve what they did not read. */
+export function spelledOut(text: string): string {
+  const unseen = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  return text.replace(unseen, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}

@@ -119,7 +119,8 @@ const commands = [
   ['changes', "the latest rollouts and edits in the incident's namespace"],
   ['recheck', 'investigates the incident again'],
   ['note <text>', 'leaves a note in memory'],
-  ['approve, deny', 'decides on a call that waits'],
+  ['propose', 'drafts a fix for the incident'],
+  ['approve, deny', 'decides on a call or a diff that waits, by the code on its card'],
 ] as const;
 
 export function helpCard(hasModel: boolean): Card {

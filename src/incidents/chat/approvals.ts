@@ -1,17 +1,15 @@
-import { createHash } from 'node:crypto';
+import { approvalCode } from '../../domain/approval-subjects.ts';
 import type { Card, CardPart } from '../../domain/chat.ts';
 import type { Intent } from '../../domain/chat-events.ts';
 import type { RunHead } from '../../domain/run-queue.ts';
 import { clip } from '../../domain/text.ts';
 import { approvalSubject } from '../../domain/threads.ts';
 import { notice, part } from './answers.ts';
+import { echoMs } from './proposals.ts';
 import type { Turn } from './respond.ts';
 
 type Waiting = RunHead & { waitingFor: NonNullable<RunHead['waitingFor']> };
 type Decision = Extract<Intent, { type: 'approval' }>;
-
-/** For this long after a decision, a bare "approve" may be a colleague's second word on the same call. */
-const echoMs = 60_000;
 
 export function isWaiting(run: RunHead): run is Waiting {
   return run.state === 'waiting' && run.waitingFor !== null;
@@ -22,7 +20,7 @@ function subject({ id, waitingFor }: Waiting): string {
 }
 
 function codeOf(run: Waiting): string {
-  return createHash('sha256').update(subject(run)).digest('hex').slice(0, 6);
+  return approvalCode(subject(run));
 }
 
 function callParts(run: Waiting): CardPart[] {
@@ -67,6 +65,9 @@ export async function decide(decision: Decision, turn: Turn): Promise<Card> {
     .filter((run) => run.incident && ids.includes(run.incident));
   const named = decision.subject ?? decision.code;
   const [run, another] = named ? waiting.filter((each) => [subject(each), codeOf(each)].includes(named)) : waiting;
+  if (!run && decision.code) {
+    return notice('Nothing with that code waits for approval. If a diff has changed, use the code on its newest card.');
+  }
   if (!run) return notice(named ? 'That call is not waiting for approval.' : 'Nothing here waits for approval.');
   if (another) return notice('Several calls wait. Say which one.', waiting.flatMap(callParts), 'warning');
   if (!named && !(await isPlainlyMeant(run, turn))) {

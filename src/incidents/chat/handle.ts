@@ -2,16 +2,17 @@ import type { Intent, Said } from '../../domain/chat-events.ts';
 import { LeaseLost, type Store, type Transaction } from '../../domain/work.ts';
 import { createMemoryDesk } from '../../knowledge/memory/curate.ts';
 import type { Activity } from '../activity.ts';
-import { type AttemptOptions, alertsPerInvestigation } from '../attempt.ts';
+import { alertsPerInvestigation } from '../attempt.ts';
 import { createRunDesk } from '../runs/desk.ts';
 import { insist } from '../worker.ts';
 import type { ChatUser } from './hear.ts';
 import { rightFor } from './intent.ts';
 import { type Looked, look } from './look.ts';
+import type { ProposingOptions } from './proposals.ts';
 import { report, respond, type Turn } from './respond.ts';
 import { placeOf, reply } from './thread.ts';
 
-export interface HandleOptions extends AttemptOptions {
+export interface HandleOptions extends ProposingOptions {
   store: Store;
   users: readonly ChatUser[];
   hasModel: boolean;
@@ -72,10 +73,10 @@ async function settle(
 
 async function lookFor(said: Said, stopping: AbortSignal, options: HandleOptions): Promise<Looked | undefined> {
   const { type } = permitted(said, options.users);
-  if (type !== 'changes' && type !== 'recheck') return undefined;
+  if (type !== 'changes' && type !== 'recheck' && type !== 'propose') return undefined;
   const place = await options.store.transact((tx) => placeOf(tx, said.channel, said.message));
   const incident = place && (await options.store.incidents.get(place.incident.id, alertsPerInvestigation));
-  return incident && look({ type, attempt: said.attempt }, incident, stopping, options);
+  return incident && look(type, said, incident, stopping, options);
 }
 
 /** Does what a claimed event asks, queues the reply and marks the event, in one transaction. */

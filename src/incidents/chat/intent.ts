@@ -5,7 +5,7 @@ import { mentionsIn } from '../question-words.ts';
 
 type Spoken = Extract<ChatEvent, { type: 'message' }>;
 
-const plainCommands = ['status', 'changes', 'recheck', 'help'] as const;
+const plainCommands = ['status', 'changes', 'recheck', 'propose', 'help'] as const;
 /** What follows "why" in talk, and names nothing. */
 const fillers = /^(though|tho|then|me|us|bother|exactly|yes|ever|wait|else|today|those|twice)$/;
 /** Words that open a sentence as a name would: "So, why...?" */
@@ -32,6 +32,7 @@ function commandIn(text: string): Intent | undefined {
   if (note) return { type: 'note', text: note };
   const words = withoutEnding(text).toLowerCase().replaceAll('`', '').replace(/\s+/g, ' ');
   const plain = plainCommands.find((command) => command === words);
+  if (plain === 'propose' && /[?？]/.test(text)) return { type: 'help' };
   if (plain) return { type: plain };
   if (words === 'why') return { type: 'status' };
   if (words === 'note') return { type: 'help' };

@@ -1,4 +1,5 @@
 import type { Card } from '../../domain/chat.ts';
+import type { Said } from '../../domain/chat-events.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { Incident } from '../../domain/incidents.ts';
 import { describeRef } from '../../domain/objects.ts';
@@ -9,10 +10,12 @@ import { type AttemptOptions, attemptReport, clusterNamed } from '../attempt.ts'
 import { changesOf } from '../changes.ts';
 import { digestOf } from '../conclude.ts';
 import { changesCard, notice, reportCard } from './answers.ts';
+import { type ProposingOptions, propose } from './proposals.ts';
 
 /** An answer that took reads of the cluster. `digest` is that of a new investigation. */
 export interface Looked {
-  card: Card;
+  /** None when another message answers. */
+  card: Card | undefined;
   digest?: string;
 }
 
@@ -42,13 +45,15 @@ async function recheck(incident: Incident, stopping: AbortSignal, options: Attem
 
 /** It never throws. */
 export async function look(
-  { type, attempt }: { type: 'changes' | 'recheck'; attempt: number },
+  type: 'changes' | 'recheck' | 'propose',
+  said: Said,
   incident: Incident,
   stopping: AbortSignal,
-  options: AttemptOptions,
+  options: ProposingOptions,
 ): Promise<Looked> {
-  if (attempt > attemptsAfterCrashes) return { card: notice(`Lookout stopped repeatedly during "${type}".`) };
+  if (said.attempt > attemptsAfterCrashes) return { card: notice(`Lookout stopped repeatedly during "${type}".`) };
   try {
+    if (type === 'propose') return { card: await propose(said, incident, stopping, options) };
     if (type === 'recheck') return await recheck(incident, stopping, options);
     return { card: await changes(incident, stopping, options) };
   } catch (error) {

@@ -9,6 +9,7 @@ import type { RunDesk } from '../runs/desk.ts';
 import { answerCard, helpCard, notice, refusalCard, statusCard } from './answers.ts';
 import { decide, isWaiting, waitingCard } from './approvals.ts';
 import type { Looked } from './look.ts';
+import { decideOnProposal } from './proposals.ts';
 
 /** One event being handled. The desks write within `tx`, so the deed and its reply are stored together or not at all. */
 export interface Turn {
@@ -54,11 +55,11 @@ async function note(text: string, { memory, incident, caller }: Turn): Promise<C
 }
 
 /** What a recheck finds reaches the incident itself the usual way, through an investigation. */
-async function passOn({ card, digest }: Looked, { tx, incident, now }: Turn): Promise<Card> {
+async function passOn({ card, digest }: Looked, { tx, incident, now }: Turn): Promise<Response> {
   const head = await tx.incidents.head(incident.mergedInto ?? incident.id);
   if (digest && head?.resolvedAt === null && head.digest !== digest)
     await tx.queue.enqueue(head.id, head.severity, now);
-  return card;
+  return card ? { card } : {};
 }
 
 async function refuse({ why }: Extract<Intent, { type: 'refused' }>, { tx, said, incident }: Turn): Promise<Response> {
@@ -90,7 +91,8 @@ export async function respond(intent: Intent, turn: Turn, looked: Looked | undef
       return { card: statusCard(turn.incident, turn.now), report: turn.incident.report };
     case 'changes':
     case 'recheck':
-      return { card: looked ? await passOn(looked, turn) : notice('Lookout could not look. Try again.') };
+    case 'propose':
+      return looked ? passOn(looked, turn) : { card: notice('Lookout could not look. Try again.') };
     case 'why':
       // In this form the word can only be a name, so the answer says if nothing has it.
       return ask(`why is ${intent.text.replace(/( (in|-n) \S+)?$/, ' failing$1')}?`, turn);
@@ -101,6 +103,6 @@ export async function respond(intent: Intent, turn: Turn, looked: Looked | undef
     case 'verdict':
       return { card: await judge(intent.right, turn) };
     case 'approval':
-      return { card: await decide(intent, turn) };
+      return (await decideOnProposal(intent, turn)) ?? { card: await decide(intent, turn) };
   }
 }

@@ -1,3 +1,4 @@
+import { newDiffLead } from '../../domain/proposal-words.ts';
 import { isUnfinished, type Need, type ProposalPolicy, type ProposalRecord } from '../../domain/proposal-work.ts';
 import type { Patch, Proposal } from '../../domain/proposals.ts';
 import { iso } from '../../domain/text.ts';
@@ -72,7 +73,7 @@ async function create(tx: Transaction, filing: Filing, options: FilingOptions, n
 /** It keeps its id and its branch, so that a pull request is brought up to date and no second one is opened. */
 async function supersede(tx: Transaction, old: ProposalRecord, step: Move, now: number): Promise<Proposal> {
   const superseded = old.proposal.published ? (old.progress.superseded ?? old.proposal.patch) : undefined;
-  const reason = `The diff has changed, which voids any approval of the earlier one. ${step.reason}`;
+  const reason = `${newDiffLead} ${step.reason}`;
   return (await move(tx, old, { ...step, reason, progress: { ...step.progress, superseded } }, now)).proposal;
 }
 

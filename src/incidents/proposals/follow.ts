@@ -1,3 +1,4 @@
+import { conflictLead } from '../../domain/proposal-words.ts';
 import type { ProposalRecord } from '../../domain/proposal-work.ts';
 import { hasExpired, lapsed } from './decide.ts';
 import { standingNeeds, unneeded } from './needs.ts';
@@ -26,7 +27,7 @@ async function checkConflict(record: ProposalRecord, options: FlowOptions, signa
   if ('refused' in fresh && fresh.passing) return { againAt, progress: { checkedAt: now } };
   const progress = { since, checkedAt: now, conflicts: 'refused' in fresh ? Math.min(conflicts + 1, 2) : 0 };
   if ('refused' in fresh && conflicts === 1) {
-    return { state: 'open', reason: `It no longer fits its base branch. ${fresh.refused}`, progress };
+    return { state: 'open', reason: `${conflictLead} ${fresh.refused}`, progress };
   }
   if ('patch' in fresh && conflicts === 2) return { state: 'open', reason: 'It fits its base branch again.', progress };
   return { againAt, progress };

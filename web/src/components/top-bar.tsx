@@ -4,7 +4,14 @@ import { Icon } from './icon.tsx';
 import { Link } from './link.tsx';
 import { ThemeSwitch } from './theme-switch.tsx';
 
-const sections = { Incidents: '/', Sweeps: '/sweeps', Memory: '/memory', Rules: '/rules', Runs: '/runs' };
+const sections = {
+  Incidents: '/',
+  Proposals: '/proposals',
+  Sweeps: '/sweeps',
+  Memory: '/memory',
+  Rules: '/rules',
+  Runs: '/runs',
+};
 
 export function TopBar({ path, onSignOut }: { path: string; onSignOut(): void }): VNode {
   const { name, version } = useSession();

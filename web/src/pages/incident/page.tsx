@@ -6,6 +6,7 @@ import type { IncidentView } from '../../../../src/domain/views.ts';
 import { useApi, useSession } from '../../api.ts';
 import { Badge, Empty, Failure, Link, Loading, Time } from '../../components/index.ts';
 import { useTitle } from '../../router.ts';
+import { IncidentProposals } from '../proposals/rows.tsx';
 import { cleaned } from './clean.ts';
 import { Metric } from './metric.tsx';
 import { ReportView } from './report-view.tsx';
@@ -113,6 +114,7 @@ export function IncidentPage({ id }: { id: string }): JSX.Element {
         <Head view={view} />
         {!isSweep(incident) && <Notices incident={incident} />}
       </div>
+      {!isSweep(incident) && <IncidentProposals incident={incident.mergedInto ?? incident.id} />}
       {report ? (
         <ReportView
           report={report}

@@ -6,9 +6,9 @@ import { useApi, useSession } from '../../api.ts';
 import { CopyButton, Empty, Failure, Link, Loading } from '../../components/index.ts';
 import { connected } from '../../live.ts';
 import { useSignal } from '../../signal.ts';
+import { Pager } from '../shared/paged.tsx';
 import { Filters } from './filters.tsx';
 import { onListKey } from './keys.ts';
-import { Pager } from './pager.tsx';
 import { searchOf, useQuery } from './query.ts';
 import { Rows } from './rows.tsx';
 
@@ -64,7 +64,12 @@ export function IncidentsPage(): VNode {
     return (
       <div class="stack" aria-busy={loading}>
         <Rows rows={data.items} showCluster={clusters.length > 1} />
-        <Pager query={query} next={data.next} />
+        <div class="incident-foot">
+          <p class="incident-keys muted">
+            <kbd>j</kbd> <kbd>k</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search
+          </p>
+          <Pager next={data.next} />
+        </div>
       </div>
     );
   }

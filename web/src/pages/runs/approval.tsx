@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { spelledOut } from '../../../../src/channels/render/plain.ts';
 import type { RunSummary } from '../../../../src/incidents/runs/desk.ts';
 import { send, useSession } from '../../api.ts';
 import { Card, Failure, Time } from '../../components/index.ts';
@@ -8,12 +9,6 @@ interface ApprovalProps {
   run: string;
   waitingFor: NonNullable<RunSummary['waitingFor']>;
   decided(): void;
-}
-
-/** A character that hides itself or reorders its neighbours would make a person approve what they did not read. */
-function spelledOut(text: string): string {
-  const unseen = /(?![\n\t])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
-  return text.replace(unseen, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
 /** The arguments are shown as they were written: parsing them could drop a repeated key or round a number. */

@@ -6,7 +6,7 @@ import { send, useApi, useSession } from '../../api.ts';
 import { Card, Empty, Link, Time } from '../../components/index.ts';
 import { navigate, pathWith } from '../../router.ts';
 import { cleaned } from '../incident/clean.ts';
-import { Field, TextForm } from '../shared/form.tsx';
+import { ClusterField, Field, TextForm } from '../shared/form.tsx';
 import { Loaded } from '../shared/loaded.tsx';
 import { Filter, type Page, Pager, useParam } from '../shared/paged.tsx';
 import { elapsed, State, taskOf } from './state.tsx';
@@ -21,20 +21,11 @@ async function ask({ text, cluster, namespace }: Record<string, string>): Promis
 }
 
 function Ask(): VNode {
-  const { clusters, hasModel } = useSession();
+  const { hasModel } = useSession();
   return (
     <Card>
       <TextForm label="Ask a question" placeholder="Why is checkout failing?" longest={2000} verb="Ask" submit={ask}>
-        {clusters.length > 1 && (
-          <label class="text-form-field">
-            <span>Cluster</span>
-            <select name="cluster">
-              {clusters.map((name) => (
-                <option key={name}>{name}</option>
-              ))}
-            </select>
-          </label>
-        )}
+        <ClusterField />
         <Field name="namespace" label="Namespace (optional)" example="shop" />
         {!hasModel && <p class="muted">No model is configured, so the answer is what code finds.</p>}
       </TextForm>

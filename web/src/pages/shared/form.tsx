@@ -1,6 +1,7 @@
 import './shared.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useSession } from '../../api.ts';
 import { Failure } from '../../components/index.ts';
 import { useAction } from './action.ts';
 
@@ -72,6 +73,22 @@ export function Field({ name, label, example }: { name: string; label: string; e
     <label class="text-form-field">
       <span>{label}</span>
       <input name={name} placeholder={example} autocomplete="off" autocapitalize="off" spellcheck={false} />
+    </label>
+  );
+}
+
+/** Nothing when there is no choice. */
+export function ClusterField(): VNode | null {
+  const { clusters } = useSession();
+  if (clusters.length < 2) return null;
+  return (
+    <label class="text-form-field">
+      <span>Cluster</span>
+      <select name="cluster">
+        {clusters.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
     </label>
   );
 }

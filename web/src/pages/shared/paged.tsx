@@ -16,7 +16,7 @@ export function useParam(name: string): string {
   return useAddress().searchParams.get(name) ?? '';
 }
 
-/** Cursors only lead on, so the way back is remembered: from a page's cursor to that of the page before it. */
+/** Cursors only lead on, so the way back is remembered: from a page's address to the cursor of the page before it. */
 const cameFrom = new Map<string, string>();
 
 interface PagerProps {
@@ -28,7 +28,7 @@ interface PagerProps {
 /** Keeps its place in the address, as `cursor`. */
 export function Pager({ next, words: [back, on] = ['Newer', 'Older'] }: PagerProps): VNode | null {
   const cursor = useParam('cursor');
-  const before = cameFrom.get(cursor);
+  const before = cameFrom.get(hereWith({ cursor }));
   if (!next && !cursor) return null;
 
   function turnTo(to: string): void {
@@ -39,7 +39,7 @@ export function Pager({ next, words: [back, on] = ['Newer', 'Older'] }: PagerPro
 
   function older(): void {
     if (!next) return;
-    cameFrom.set(next, cursor);
+    cameFrom.set(hereWith({ cursor: next }), cursor);
     turnTo(next);
   }
 
