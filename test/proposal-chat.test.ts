@@ -60,6 +60,7 @@ it('asks in the thread, lets only an approver approve, once, and tells how it en
   const [asked] = await news();
   expect(asked).toMatchObject({ thread: 'root', card: { headline: '[SRE] Approval needed: Raise it · prod' } });
   expect(asked.card.links[0].url).toBe(`https://lookout.example/proposals/${(await world.all())[0].id}`);
+  expect(read(asked.card)).toMatch(/Tier 2: .*\d\d:\d\d UTC/s);
   const press = (user) => say(pressed(asked.card.actions[0].action, { message: 'm1', user }));
   expect(await press('ada')).toEqual([expect.stringContaining('needs "approve"')]);
   expect(await press('stranger')).toEqual([expect.stringContaining('only the users listed')]);

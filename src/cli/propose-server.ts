@@ -46,9 +46,9 @@ function table({ items, next }: ProposalPage): string {
   return `${[...lines, ...more].map((line) => line.trimEnd()).join('\n')}\n`;
 }
 
-function shown({ patch, tier, reason, expiresAt }: Proposal): string {
+function shown({ patch, reason, expiresAt }: Proposal): string {
   const facts = [
-    `Tier ${tier}: ${reason}`,
+    reason,
     `Against ${patch.repository}, ${patch.base.branch}. Expires at ${expiresAt}.`,
     `Digest ${patch.digest}`,
   ];

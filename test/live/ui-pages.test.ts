@@ -223,7 +223,7 @@ it('shows a proposal as it comes, and approves only the diff that was read', asy
   const site = await startSite();
   const world = await testWorld({ tiers: { 1: 'ask', 2: 'ask', 3: 'report' } }, site.store);
   const patch = (digest) =>
-    patchOf(digest, 'model', { title: markup, diff: `@@ -1 +1 @@\n-a: 1\n+${digest}: ${markup}\u202e\n` });
+    patchOf(digest, 'memory-limit', { title: markup, diff: `@@ -1 +1 @@\n-a: 1\n+${digest}: ${markup}\u202e\n` });
   const page = await visit(site, '/proposals');
   await holds(page.locator('main'), 'No proposals yet');
   world.patch = patch('a');

@@ -11,7 +11,7 @@ import { rank, said } from './parts.ts';
 
 type Lead = [Card['tone'], string];
 
-/** More is not read on a phone, and would not fit one of Slack's blocks. */
+/** More is not read on a phone. */
 const longestDiff = 2400;
 
 const leads: Partial<Record<Proposal['state'], Lead>> = {
@@ -46,7 +46,7 @@ function diffPart({ id, patch }: Proposal, expendable: number): CardPart {
 
 /** The code is expendable and the diff is not, so a card that was shortened offers no way to approve. */
 function asking(proposal: Proposal, heard: boolean): Pick<Card, 'parts' | 'actions'> {
-  const { id, tier, reason, patch, expiresAt } = proposal;
+  const { id, reason, patch, expiresAt } = proposal;
   const subject = proposalSubject(proposal);
   const code = approvalCode(subject);
   const diff = diffPart(proposal, rank.core);
@@ -60,7 +60,7 @@ function asking(proposal: Proposal, heard: boolean): Pick<Card, 'parts' | 'actio
       said('Change', patch.body.change, rank.change),
       diff,
       said('Risk', patch.body.risk, rank.change),
-      said(`Tier ${tier}`, reason, rank.core),
+      said('Policy', reason, rank.core),
       ...(expiresAt ? [said('Expires', `${expiresAt.slice(0, 16).replace('T', ' ')} UTC`, rank.core)] : []),
       { label: 'Decide', spans: how, expendable: rank.fix },
     ],
@@ -72,9 +72,9 @@ function asking(proposal: Proposal, heard: boolean): Pick<Card, 'parts' | 'actio
 }
 
 function telling(proposal: Proposal): CardPart[] {
-  const { state, reason, tier, patch } = proposal;
+  const { state, reason, patch } = proposal;
   const change = said('Change', patch.body.change, rank.change);
-  if (state === 'reported') return [change, diffPart(proposal, rank.fix), said(`Tier ${tier}`, reason, rank.core)];
+  if (state === 'reported') return [change, diffPart(proposal, rank.fix), said('Policy', reason, rank.core)];
   const status = { spans: [clip(plainLine(reason), 600)], expendable: rank.core };
   return state === 'open' && !reason.startsWith(conflictLead) ? [change, status] : [status];
 }

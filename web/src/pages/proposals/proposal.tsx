@@ -56,11 +56,11 @@ function Head({ proposal }: { proposal: Proposal }): VNode {
   );
 }
 
-function Reasons({ proposal: { patch, tier, events, shadow } }: { proposal: Proposal }): VNode {
+function Reasons({ proposal: { patch, events, shadow } }: { proposal: Proposal }): VNode {
   const ruling = events.findLast(({ reason }, at) => at === 0 || reason.startsWith(newDiffLead));
   const rows = [
     ...Object.entries(bodyParts).map(([key, label]) => [label, patch.body[key as keyof typeof bodyParts]]),
-    [`Tier ${tier}`, ruling?.reason.replace(newDiffLead, '')],
+    ['Policy', ruling?.reason.replace(newDiffLead, '')],
     ['Not rendered', patch.unrendered],
     ['Shadow mode', shadow && `${comparisons[shadow.comparison ?? 'pending']}.`],
   ].filter(([, text]) => text);
