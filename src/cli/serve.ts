@@ -21,6 +21,7 @@ import { keepPostmortems } from './postmortems.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openProposals } from './serve-proposals.ts';
+import { keepUpdateReviews } from './serve-updates.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
@@ -97,6 +98,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     const { expireAfter } = config.memory;
     const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
     const scribe = keepPostmortems(config, { store, log, onCall: (call) => telemetry.called(call) });
+    const reviews = keepUpdateReviews(config, { store, clusters, log, onCall: (call) => telemetry.called(call) });
     const journal = keepJournal({
       clusters,
       store: store.journal,
@@ -118,6 +120,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       embedding?.stop(),
       learner.stop(),
       scribe.stop(),
+      reviews.stop(),
       stop(),
     ]);
     if (cause instanceof LookoutError) throw cause;

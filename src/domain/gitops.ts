@@ -121,6 +121,8 @@ export interface PullRequest {
   branch: string;
   /** Its newest commit. */
   head: string;
+  /** Its branch is in another repository. */
+  fork?: boolean;
 }
 
 /** A `reason` is one sentence with the next step, and holds no secret. */

@@ -13,6 +13,7 @@ import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
 import type { SweepReader, Sweeps } from './sweeps.ts';
 import type { Threads } from './threads.ts';
+import type { UpdateTurns } from './update-turns.ts';
 import type { VectorLedger, VectorShelf } from './vectors.ts';
 import type { IncidentSearch } from './views.ts';
 
@@ -130,6 +131,7 @@ export interface Transaction {
   memory: Memory;
   outcomes: Outcomes;
   postmortems: Postmortems;
+  updateTurns: UpdateTurns;
 }
 
 export interface Backlog {

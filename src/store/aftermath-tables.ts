@@ -26,6 +26,7 @@ interface PostmortemRow {
 export interface AftermathTables {
   outcomes: OutcomeRow;
   postmortems: PostmortemRow;
+  update_turns: { repository: string; due_at: number; version: number; written: string };
 }
 
 /** Part of schema version 1. */
@@ -54,4 +55,10 @@ export const aftermathTables = [
       primary key (incident_id, destination)
     )`,
   'create index postmortems_due on postmortems (destination, due_at) where due_at is not null',
+  `create table update_turns (
+      repository text not null primary key,
+      due_at bigint not null,
+      version integer not null,
+      written text not null
+    )`,
 ];

@@ -22,6 +22,7 @@ import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
 import { sweepsIn } from './sweeps.ts';
 import { threadsIn } from './threads.ts';
+import { updateTurnsIn } from './update-turns.ts';
 import { vectorShelfIn } from './vectors.ts';
 import { vectorLedgerIn } from './vectors-ledger.ts';
 
@@ -71,6 +72,7 @@ export function storeOver(backend: Backend): Opened {
           memory: memoryIn(tx),
           outcomes: outcomesIn(tx),
           postmortems: postmortemsIn(tx),
+          updateTurns: updateTurnsIn(tx),
         }),
       ),
     incidents: incidentsIn(db),

@@ -26,6 +26,8 @@ const request = z
     state: z.string(),
     author: user.nullish(),
     source_branch: z.string(),
+    source_project_id: z.number().nullish(),
+    target_project_id: z.number().nullish(),
     sha: optionalText,
     merged_at: optionalText,
     merge_commit_sha: optionalText,
@@ -46,6 +48,7 @@ const request = z
       branch,
       head: it.sha,
       status,
+      ...(it.source_project_id !== it.target_project_id && { fork: true }),
     };
   });
 

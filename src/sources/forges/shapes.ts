@@ -16,6 +16,8 @@ export function mergedAs(commit: string, at: string): PullState {
 
 export const account = z.object({ login: z.string() });
 
+const repo = z.object({ id: z.number() }).nullish();
+
 /** GitHub, Gitea and Forgejo agree on these. */
 export const pullShape = z
   .object({
@@ -25,7 +27,8 @@ export const pullShape = z
     body: optionalText,
     state: z.string(),
     user: account.nullish(),
-    head: z.object({ ref: z.string(), sha: optionalText }),
+    head: z.object({ ref: z.string(), sha: optionalText, repo }),
+    base: z.object({ repo }).optional(),
     merged_at: optionalText,
     merge_commit_sha: optionalText,
   })
@@ -34,7 +37,8 @@ export const pullShape = z
     const unmerged = { state: pull.state === 'closed' ? 'closed' : 'open' } as const;
     const status = at ? mergedAs(pull.merge_commit_sha, at) : unmerged;
     const author = pull.user?.login ?? '';
-    return { number, url: pull.html_url, title, body, author, branch: head.ref, head: head.sha, status };
+    const fork = head.repo?.id !== pull.base?.repo?.id && { fork: true };
+    return { number, url: pull.html_url, title, body, author, branch: head.ref, head: head.sha, status, ...fork };
   });
 
 export const remarkShape = z

@@ -1,0 +1,111 @@
+import { inert } from '../../domain/forge-text.ts';
+import { clip, count, listOf } from '../../domain/text.ts';
+import type { Redactor } from '../../evidence/redact/redactor.ts';
+import { affectedBy } from './affected.ts';
+import type { Inventory } from './inventory.ts';
+import { type Remark, remarksIn } from './notes.ts';
+import type { Release, Update } from './renovate.ts';
+import { breakingStep, compareToTag, compareVersions, isBetween } from './versions.ts';
+
+export const MAX_PACKAGES = 50;
+const MAX_ITEMS = 12;
+/** Below what a forge takes, with room for the closing lines. */
+const MAX_COMMENT = 50_000;
+
+const withoutReleases = {
+  digest: 'Only the digest changes. No release notes say what is in the new build, so none were read.',
+  pin: 'This pins the package. No release notes were read: compare the pin with what runs.',
+  replacement: 'Another package replaces this one. No release notes were read.',
+};
+
+function list(title: string, items: readonly string[], otherwise: string): string {
+  if (items.length === 0) return `**${title}:** ${otherwise}`;
+  const shown = items.slice(0, MAX_ITEMS).map((item) => `- ${inert(clip(item, 400))}`);
+  const more = items.length > MAX_ITEMS ? [`- and ${items.length - MAX_ITEMS} more`] : [];
+  return [`**${title}**`, '', ...shown, ...more].join('\n');
+}
+
+/** Markup can hide a secret from the first redaction, so the plain text has its own. */
+function quote(version: string, { text, ids }: Remark, redactor: Redactor): string {
+  const brief = clip(redactor.text(text));
+  const unseen = ids.filter((id) => !brief.includes(id));
+  return `${version}: ${brief}${unseen.length > 0 ? ` (${listOf(unseen, 6)})` : ''}`;
+}
+
+function unreadOf({ to, cut }: Update, releases: readonly Release[]): string[] {
+  const empty = releases.filter(({ lines }) => lines.length === 0).map(({ version }) => version);
+  if (releases.length === 0) {
+    return [`The pull request ${cut ? 'is cut short, and ' : ''}has no release notes for these versions.`];
+  }
+  const hasNewest = releases.some(({ version }) => compareToTag(version, to) === 0);
+  return [
+    ...(cut
+      ? [`The pull request is cut short: the rest of ${releases.at(-1)?.version}, and any earlier release.`]
+      : []),
+    ...(hasNewest ? [] : [`The pull request has no notes for ${to}.`]),
+    ...(empty.length > 0 ? [`The pull request lists ${listOf(empty)} without notes.`] : []),
+  ];
+}
+
+function stepOf({ from, to }: Update): string[] {
+  const step = breakingStep(from, to);
+  if (step === 'major') return [`${to}: a new major version.`];
+  return step ? [`${to}: a new minor version before 1.0, which may break things.`] : [];
+}
+
+function notesOf(update: Update, redactor: Redactor): string[] {
+  const { from, to, kind } = update;
+  if (kind !== 'version') return [withoutReleases[kind]];
+  if ((compareVersions(to, from) ?? 0) < 0) return ['This goes back to an older version. No release notes were read.'];
+  const releases = update.releases
+    .filter(({ version }) => isBetween(version, from, to))
+    .sort((a, b) => compareVersions(b.version, a.version) ?? 0)
+    .map(({ version, lines }) => ({ version: redactor.text(version), lines: lines.map(redactor.lines()) }));
+  const remarks = releases.flatMap(({ version, lines }) => remarksIn(lines).map((remark) => ({ version, remark })));
+  // Those with an advisory's id come first, so that a long list does not hide them.
+  remarks.sort((a, b) => Math.sign(b.remark.ids.length) - Math.sign(a.remark.ids.length));
+  const quotes = (topic: Remark['topic']): string[] => [
+    ...new Set(
+      remarks.filter(({ remark }) => remark.topic === topic).map((each) => quote(each.version, each.remark, redactor)),
+    ),
+  ];
+  const unread = unreadOf(update, releases);
+  const none = unread.length > 0 ? 'unknown, since notes are missing.' : 'none found in these notes.';
+  const read = [...new Set(releases.filter(({ lines }) => lines.length > 0).map(({ version }) => version))];
+  return [
+    ...(read.length > 0 ? [`**Releases read:** ${inert(listOf(read, 30))}`] : []),
+    ...(unread.length > 0 ? [list('Not read', unread, '')] : []),
+    list('Security fixes', quotes('security'), none),
+    list('Breaking changes', [...stepOf(update), ...quotes('breaking')], none),
+  ];
+}
+
+function sectionOf(raw: Update, { uses, gaps }: Inventory, redactor: Redactor): string {
+  const update = { ...raw, from: redactor.text(raw.from), to: redactor.text(raw.to) };
+  const title = [clip(redactor.text(raw.name)), update.from, '→', update.to].filter(Boolean).join(' ');
+  const none = gaps.length > 0 ? 'none in what could be read.' : 'none uses an image or chart of this name.';
+  const workloads = list('Workloads', affectedBy(raw, uses), none);
+  return [`### ${inert(clip(title, 400))}`, ...notesOf(update, redactor), workloads].join('\n\n');
+}
+
+/** The same input gives the same text: it holds no time and no pod's name. */
+export function reviewComment(
+  { updates, total }: { updates: readonly Update[]; total: number },
+  inventory: Inventory,
+  redactor: Redactor,
+): string {
+  const parts = ['## Update review', ...(inventory.gaps.length > 0 ? [list('Gaps', inventory.gaps, '')] : [])];
+  let [size, shown] = [parts.join('').length, 0];
+  for (const update of updates) {
+    const section = sectionOf(update, inventory, redactor);
+    size += section.length;
+    if (size > MAX_COMMENT) break;
+    parts.push(section);
+    shown += 1;
+  }
+  if (total > shown) parts.push(`**Not reviewed:** ${count(total - shown, 'more package')}, for lack of room.`);
+  parts.push(
+    'Lookout picks these lines from the release notes above by their wording, and keeps this comment current.',
+  );
+  return parts.join('\n\n');
+}
