@@ -31,7 +31,6 @@ it("keeps one review on Renovate's pull request in a real Gitea", async () => {
     write('lookout.yaml', {
       server: { listen: `127.0.0.1:${await freePort()}`, webhookToken: randomUUID() },
       storage: { url: `sqlite:${join(cwd, `${version}.db`)}` },
-      clusters: [{ name: 'prod' }],
       repositories: [{ name: 'gitops', url, token: gitea.token, forge: { type: 'gitea' }, reviewUpdates: true }],
     });
     const server = spawn(process.execPath, [cliPath(), 'serve', '--config', 'lookout.yaml', '--from', 'cluster.json'], {
@@ -53,7 +52,7 @@ it("keeps one review on Renovate's pull request in a real Gitea", async () => {
   const [first] = await reviewWhileRunning('1.2.0');
   expect(first.body).toContain('- v1.3.0: Patch CVE-2025-12345');
   expect(first.body).toContain('- v1.4.0: --port is now --listen');
-  expect(first.body).toContain('- prod: Deployment shop/api runs 1.2.0');
+  expect(first.body).toContain('- file: Deployment shop/api runs 1.2.0');
   expect(await reviewWhileRunning('1.3.0')).toMatchObject([
     { id: first.id, body: first.body.replace('runs 1.2.0', 'runs 1.3.0') },
   ]);

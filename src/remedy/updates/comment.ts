@@ -29,7 +29,7 @@ function list(title: string, items: readonly string[], otherwise: string): strin
 function quote(version: string, { text, ids }: Remark, redactor: Redactor): string {
   const brief = clip(redactor.text(text));
   const unseen = ids.filter((id) => !brief.includes(id));
-  return `${version}: ${brief}${unseen.length > 0 ? ` (${listOf(unseen, 6)})` : ''}`;
+  return `${redactor.text(version)}: ${brief}${unseen.length > 0 ? ` (${listOf(unseen, 6)})` : ''}`;
 }
 
 function unreadOf({ to, cut }: Update, releases: readonly Release[]): string[] {
@@ -53,28 +53,38 @@ function stepOf({ from, to }: Update): string[] {
   return step ? [`${to}: a new minor version before 1.0, which may break things.`] : [];
 }
 
+/** The packages of a group can share their releases, which are then read once. */
+const known = new WeakMap<Release, Remark[]>();
+
+function remarksOf(release: Release, redactor: Redactor): Remark[] {
+  const remarks = known.get(release) ?? remarksIn(release.lines.map(redactor.lines()));
+  known.set(release, remarks);
+  return remarks;
+}
+
 function notesOf(update: Update, redactor: Redactor): string[] {
   const { from, to, kind } = update;
   if (kind !== 'version') return [withoutReleases[kind]];
   if ((compareVersions(to, from) ?? 0) < 0) return ['This goes back to an older version. No release notes were read.'];
   const releases = update.releases
     .filter(({ version }) => isBetween(version, from, to))
-    .sort((a, b) => compareVersions(b.version, a.version) ?? 0)
-    .map(({ version, lines }) => ({ version: redactor.text(version), lines: lines.map(redactor.lines()) }));
-  const remarks = releases.flatMap(({ version, lines }) => remarksIn(lines).map((remark) => ({ version, remark })));
+    .sort((a, b) => compareVersions(b.version, a.version) ?? 0);
+  const remarks = releases.flatMap((each) =>
+    remarksOf(each, redactor).map((remark) => ({ version: each.version, remark })),
+  );
   // Those with an advisory's id come first, so that a long list does not hide them.
   remarks.sort((a, b) => Math.sign(b.remark.ids.length) - Math.sign(a.remark.ids.length));
-  const quotes = (topic: Remark['topic']): string[] => [
-    ...new Set(
-      remarks.filter(({ remark }) => remark.topic === topic).map((each) => quote(each.version, each.remark, redactor)),
-    ),
-  ];
+  // What a list will only count need not be made fit to show.
+  const quotes = (topic: Remark['topic']): string[] =>
+    remarks
+      .filter(({ remark }) => remark.topic === topic)
+      .map(({ version, remark }, at) => (at < MAX_ITEMS ? quote(version, remark, redactor) : ''));
   const unread = unreadOf(update, releases);
   const none = unread.length > 0 ? 'unknown, since notes are missing.' : 'none found in these notes.';
   const read = [...new Set(releases.filter(({ lines }) => lines.length > 0).map(({ version }) => version))];
   return [
-    ...(read.length > 0 ? [`**Releases read:** ${inert(listOf(read, 30))}`] : []),
-    ...(unread.length > 0 ? [list('Not read', unread, '')] : []),
+    ...(read.length > 0 ? [`**Releases read:** ${inert(redactor.text(listOf(read, 30)))}`] : []),
+    ...(unread.length > 0 ? [list('Not read', unread.map(redactor.text), '')] : []),
     list('Security fixes', quotes('security'), none),
     list('Breaking changes', [...stepOf(update), ...quotes('breaking')], none),
   ];

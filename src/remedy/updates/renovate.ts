@@ -37,7 +37,7 @@ export function plain(markdown: string): string {
   return markdown
     .replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1')
     .replace(/<\/?(?:details|summary|b|strong|em|p|br|a|img|code|li|ul|h\d)\b[^<>]*>|\*\*|`/g, '')
-    .replace(/\\(?=[^\w\s])/g, '')
+    .replace(/\\(?=[^a-zA-Z\d\s])/g, '')
     .trim();
 }
 
