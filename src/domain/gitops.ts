@@ -135,6 +135,8 @@ export type ForgeReply<T> =
 export interface Forge {
   /** Makes the branch and its pull request, or brings them up to date. Repeating it after a crash adds nothing. */
   publish(publication: Publication, signal: AbortSignal): Promise<ForgeReply<Published>>;
+  /** Only reads: what an earlier `publish` left, even if it is merged or closed since. Null if nothing. */
+  find(publication: Publication, signal: AbortSignal): Promise<ForgeReply<Published | null>>;
   state(published: Published, signal: AbortSignal): Promise<ForgeReply<PullState>>;
   /** The open ones. Plain Git has neither this nor `comment`. */
   pulls?(signal: AbortSignal): Promise<ForgeReply<PullRequest[]>>;

@@ -1,5 +1,5 @@
 import type { Published } from './gitops.ts';
-import type { FixKind, Patch, Proposal, ProposalReader, ProposalState, Tier, Watch } from './proposals.ts';
+import type { FixKind, Patch, Proposal, ProposalReader, ProposalState, Tier, Verdict } from './proposals.ts';
 import type { Claim } from './work.ts';
 
 /** Durations are in milliseconds. */
@@ -35,7 +35,12 @@ export interface Progress {
   /** How many checks in a row found it in conflict, and when the last was made. */
   conflicts?: number | undefined;
   checkedAt?: number | undefined;
-  watch?: Watch | undefined;
+  /** Closed, and its pull request has been told so. */
+  saidSo?: boolean | undefined;
+  /** It was merged after it was closed. */
+  withdrawn?: boolean | undefined;
+  /** The latest look in each cluster. */
+  looks?: { cluster: string; verdict: Verdict }[] | undefined;
 }
 
 export interface ProposalRecord {

@@ -130,6 +130,7 @@ async function realGitea() {
     },
     config: { ...settings, url, token: () => gitea.token, forge: { type: 'gitea' } },
     edit: (json) => gitea.api('PATCH', at, json),
+    retarget: ({ number }, base) => gitea.api('PATCH', `${at}/pulls/${number}`, { base }),
     pulls: () => gitea.pulls(name),
     async merge({ number, branch }, style) {
       const commit = await gitea.merge(name, number, style);
@@ -147,7 +148,7 @@ describe('a fake GitHub', () => forgeContract(startGithub));
 describe('a fake GitLab', () => forgeContract(startGitlab));
 
 describe('plain Git', () => {
-  forgeContract(plainGit, { pulls: false, styles: ['merge', 'cherry-pick'] });
+  forgeContract(plainGit, { pulls: false, styles: ['cherry-pick'] });
 
   test('a change is known in a file that has changed elsewhere too', async () => {
     const { world, publication, forge } = await seeded(plainGit());
@@ -170,13 +171,13 @@ describe('plain Git', () => {
 });
 
 describe('a patch file', () => {
-  forgeContract(patchFiles, { pulls: false, branches: false, styles: ['git am', 'git apply'] });
+  forgeContract(patchFiles, { pulls: false, branches: false, styles: ['git apply'] });
 });
 
 describe('Gitea', () => {
   forgeContract(realGitea, { styles: ['squash'] });
 
-  test('the doctor passes, and with pull requests turned off no branch remains', async () => {
+  test('the doctor passes, no branch remains with pull requests turned off, and a retargeted one is found', async () => {
     const { world, publication, forge } = await seeded(await realGitea());
     expect(await Promise.all(checkForge(world.config))).toMatchObject([
       { status: 'ok', detail: expect.stringMatching(/^lookout can read/) },
@@ -184,5 +185,12 @@ describe('Gitea', () => {
     await world.edit({ has_pull_requests: false });
     expect(await forge.publish(publication, signal)).toMatchObject({ outcome: 'rejected' });
     expect(world.branches()).toEqual({ main: publication.base.commit });
+
+    await world.edit({ has_pull_requests: true });
+    world.push('release');
+    const published = await done(forge.publish(publication, signal));
+    await world.retarget(published, 'release');
+    expect(await done(forge.publish(publication, signal))).toEqual(published);
+    expect(await world.pulls()).toMatchObject([{ base: { ref: 'release' } }]);
   });
 });

@@ -5,24 +5,20 @@ import { LeaseLost, type Transaction } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { rememberOutcome } from '../verify/remember.ts';
 import { backoffMs, insist } from '../worker.ts';
-import { follow, takeLeave } from './follow.ts';
+import { follow } from './follow.ts';
+import { judge } from './judge.ts';
 import { move } from './move.ts';
 import { publish } from './publish.ts';
 import { type Failure, type FlowOptions, held, type Outcome, type Stay } from './step.ts';
+import { watchWithdrawn } from './withdrawn.ts';
 
 const stepMs = 180_000;
 const longestWaitMs = 3_600_000;
 
-async function verify(record: ProposalRecord, options: FlowOptions, signal: AbortSignal): Promise<Outcome> {
-  const verdict = await options.verifier(record.proposal, record.progress.watch ?? {}, options.now(), signal);
-  if (verdict.state !== 'verifying') return verdict;
-  return { againAt: verdict.againAt, reason: verdict.reason, progress: { watch: verdict.watch } };
-}
-
 function stepFor({ proposal: { state } }: ProposalRecord): typeof publish {
   if (state === 'publishing') return publish;
-  if (state === 'verifying') return verify;
-  return state === 'closed' ? takeLeave : follow;
+  if (state === 'verifying') return judge;
+  return state === 'closed' ? watchWithdrawn : follow;
 }
 
 export function failureFrom(error: unknown, { redact }: FlowOptions): Failure {

@@ -128,6 +128,62 @@ it('waits as the forge asks, and follows a pull request whose answer was lost', 
   expect(await latest()).toMatchObject({ state: 'open', published: { number: 1 } });
 });
 
+const trackRecord = (world, kind) => world.store.transact((tx) => tx.outcomes.record('oom-killed', kind));
+
+async function merge(world) {
+  world.pulls[0].state = 'merged';
+  for (const ms of [5000, 1000]) await world.run(ms);
+}
+
+it('verifies a pull request that was merged while its answer was lost', async () => {
+  const { world, latest } = await fired();
+  world.afterPush = () => Promise.reject(new Error('reset'));
+  await decide(world, 'a');
+  await world.run();
+  world.conflict = { refused: 'Commit m1 has already made this change.' };
+  await merge(world);
+  expect(await latest()).toMatchObject({ state: 'worked', published: { number: 1 }, merged: { commit: 'm1' } });
+  expect([world.pushes, await states(world)]).toEqual([['a'], ['awaiting-approval', 'verifying', 'worked']]);
+});
+
+it.each([
+  ['worked', 'unverified', 0],
+  ['did-not-help', 'did-not-help', 1],
+])('notices a merge after it was closed, and for %s says %s', async (verdict, state, matches) => {
+  const { world, incident } = await fired(revert());
+  await world.end(incident);
+  await world.run(2000);
+  await merge(Object.assign(world, { verdict }));
+  expect(await states(world)).toEqual(['open', 'closed', 'verifying', state]);
+  expect(await trackRecord(world, 'revert-field')).toEqual({ matches, successes: 0 });
+});
+
+it('leaves a merge to the proposal that took the pull request over, and watches for a week only', async () => {
+  const { world, incident } = await fired(revert());
+  await world.end(incident);
+  await world.run(2000);
+  await world.fire();
+  await world.run();
+  await merge(world);
+  expect((await world.all()).map(({ state }) => state)).toEqual(['worked', 'closed']);
+  await world.end(await world.fire().then((id) => world.run().then(() => id)));
+  await world.run(2000);
+  await world.run(8 * 86_400_000);
+  expect([world.pulls.length, await world.store.proposals.anyDue('proposals', 2 * world.now)]).toEqual([2, false]);
+});
+
+it.each([
+  ['worked', 'Cluster prod: Judged. Cluster test: Judged.'],
+  ['did-not-help', 'Cluster test: Judged.'],
+  ['unverified', 'Cluster test: Judged.'],
+])('judges a shared proposal in each cluster: %s in the second', async (state, reason) => {
+  const { world, latest } = await fired(revert());
+  await world.fire('test', 'f2');
+  await world.run();
+  await merge(Object.assign(world, { verdicts: { test: state } }));
+  expect(await latest()).toMatchObject({ state, reason });
+});
+
 it('keeps why there is no proposal, tells nobody, and notes nothing with no writable repository', async () => {
   const { world } = await fired();
   await world.told();

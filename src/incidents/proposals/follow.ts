@@ -4,12 +4,11 @@ import { hasExpired, lapsed } from './decide.ts';
 import { standingNeeds, unneeded } from './needs.ts';
 import { afterPull } from './pull.ts';
 import { compare } from './shadow.ts';
-import { commentMarker, type FlowOptions, failureOf, forgeOf, type Outcome } from './step.ts';
+import { type FlowOptions, failureOf, forgeOf, type Outcome } from './step.ts';
 
 const shortestPollMs = 2000;
 const longestPollMs = 120_000;
 const conflictCheckMs = 15_000;
-const farewellAttempts = 5;
 
 /** A twentieth of its age: a prompt merge is seen within seconds, and an old pull request costs a forge little. */
 function nextLook({ proposal, progress }: ProposalRecord, now: number): number {
@@ -53,14 +52,4 @@ export async function follow(record: ProposalRecord, options: FlowOptions, signa
   // No incident's end will finish it. Until then, the same request finds it.
   const shown = state === 'reported' && proposal.incident === null && !published;
   return { againAt: shown && now - progress.since >= options.policy.approvalExpiry ? null : nextLook(record, now) };
-}
-
-/** Says on the pull request of a closed proposal that Lookout no longer stands behind it. */
-export async function takeLeave(record: ProposalRecord, options: FlowOptions, signal: AbortSignal): Promise<Outcome> {
-  const { proposal, progress } = record;
-  const number = proposal.published?.number ?? null;
-  if (number === null || options.policy.shadow) return { againAt: null };
-  const text = 'Lookout no longer proposes this change, and will not verify it. You can close this pull request.';
-  const reply = await forgeOf(proposal, options).comment?.(number, commentMarker, text, signal);
-  return reply?.outcome === 'retry' && progress.failures < farewellAttempts ? failureOf(reply) : { againAt: null };
 }

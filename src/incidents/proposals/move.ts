@@ -32,7 +32,7 @@ export async function move(tx: Transaction, record: ProposalRecord, step: Move, 
   const proposal = { ...record.proposal, ...expiry, ...step.proposal, state, reason, events, updatedAt: iso(now) };
   const tells = !step.quiet && !proposal.shadow && state !== 'publishing';
   const progress = { ...record.progress, since: now, failures: 0, ...step.progress, ...(tells && { told: true }) };
-  // A closed one is looked at once more if it leaves a pull request behind.
+  // A closed one is still watched if it leaves a pull request behind.
   const finished = step.finished || judged.includes(state) || (state === 'closed' && !proposal.published);
   const next = { proposal, progress, dueAt: finished ? null : now, lease: null };
   const { id, incident, patch } = proposal;

@@ -1,6 +1,7 @@
-import { branchPrefix, type Forge, type Published } from '../../domain/gitops.ts';
+import { branchPrefix, type FileEdit, type Forge, type Published } from '../../domain/gitops.ts';
 import type { ProposalRecord } from '../../domain/proposal-work.ts';
 import type { Patch } from '../../domain/proposals.ts';
+import { applySplices } from '../../remedy/patch/changes.ts';
 import type { Move } from './move.ts';
 import { standingNeeds, unneeded } from './needs.ts';
 import { afterPull, nameOf } from './pull.ts';
@@ -30,14 +31,42 @@ async function takeOver(forge: Forge, earlier: Published, now: number, signal: A
   return { againAt: now, progress: { earlier: undefined, ...taken } };
 }
 
-/** An attempt whose answer was lost may have opened a pull request, which must then be followed. */
-async function afterConflict(record: ProposalRecord, forge: Forge, why: string, signal: AbortSignal): Promise<Outcome> {
+/** The patch's edits on the commit that it was drafted for. None if its repository is no longer configured. */
+async function editsOf(patch: Patch, { worktrees }: FlowOptions, signal: AbortSignal): Promise<FileEdit[] | Failure> {
+  const worktree = worktrees.find(({ name }) => name === patch.repository);
+  if (!worktree) return [];
+  const edits: FileEdit[] = [];
+  for (const { path, splices } of patch.files) {
+    const read = await worktree.read(patch.base.commit, path, signal);
+    if (read.state === 'unknown' && read.obstacle === 'failed') return { failed: `${path} could not be read.` };
+    edits.push({ path, before: read.value ?? null, after: applySplices(read.value ?? null, splices) });
+  }
+  return edits;
+}
+
+/** An attempt whose answer was lost may have opened a pull request, and the conflict may be its own merge. */
+async function afterConflict(
+  record: ProposalRecord,
+  why: string,
+  options: FlowOptions,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const { proposal, progress } = record;
-  const pulls = progress.pushed && !proposal.published ? await forge.pulls?.(signal) : undefined;
-  if (pulls?.outcome === 'retry') return failureOf(pulls);
-  const own = pulls?.outcome === 'done' && pulls.value.find(({ branch }) => branch === branchPrefix + progress.branch);
-  if (own) return opened(record, { branch: own.branch, number: own.number, url: own.url }, proposal.patch);
-  return givenUp(record, progress.pushed ? why : `Nothing was pushed. ${why}`);
+  const { patch } = proposal;
+  if (!progress.pushed) return givenUp(record, `Nothing was pushed. ${why}`);
+  if (proposal.published) return givenUp(record, why);
+  const edits = await editsOf(patch, options, signal);
+  if ('failed' in edits) return edits;
+  const forge = forgeOf(proposal, options);
+  const { branch: name, draft } = progress;
+  const found = await forge.find({ name, base: patch.base, edits, title: patch.title, body: '', draft }, signal);
+  if (found.outcome === 'retry') return failureOf(found);
+  if (found.outcome === 'rejected' || !found.value) return givenUp(record, why);
+  const published = found.value;
+  const pull = await forge.state(published, signal);
+  if (pull.outcome !== 'done') return failureOf(pull);
+  const ended = afterPull(record, published, pull.value);
+  return ended ? { ...ended, proposal: { published, ...ended.proposal } } : opened(record, published, patch);
 }
 
 async function attempt(record: ProposalRecord, options: FlowOptions, signal: AbortSignal): Promise<Outcome> {
@@ -57,7 +86,7 @@ async function attempt(record: ProposalRecord, options: FlowOptions, signal: Abo
 
   const fresh = await drafter.refresh(proposal.patch, signal);
   if ('refused' in fresh) {
-    return fresh.passing ? { failed: fresh.refused } : afterConflict(record, forge, fresh.refused, signal);
+    return fresh.passing ? { failed: fresh.refused } : afterConflict(record, fresh.refused, options, signal);
   }
   const { patch, edits } = fresh;
   if (patch.unrendered !== undefined) return { failed: `It can no longer be rendered. ${patch.unrendered}` };

@@ -18,7 +18,7 @@ export function afterPull(record: ProposalRecord, published: Published, pull: Pu
       state: 'verifying',
       reason: `${nameOf(published)} was merged${earlier}. Lookout is checking whether it helps.`,
       proposal: { merged: { commit: pull.commit, at: pull.at }, patch: superseded ?? proposal.patch },
-      progress: { superseded: undefined, watch: {} },
+      progress: { superseded: undefined },
     };
   }
   const reason = `${nameOf(published)} was closed without a merge.`;

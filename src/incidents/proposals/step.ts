@@ -53,7 +53,7 @@ const gone = async (): Promise<ForgeReply<never>> => ({
 });
 
 export function forgeOf({ patch }: Proposal, { forges }: FlowOptions): Forge {
-  return forges.get(patch.repository) ?? { publish: gone, state: gone };
+  return forges.get(patch.repository) ?? { publish: gone, find: gone, state: gone };
 }
 
 export function failureOf(reply: Exclude<ForgeReply<unknown>, { outcome: 'done' }>): Failure {

@@ -132,6 +132,20 @@ test("GitHub opens an ordinary pull request where there are no drafts, and knows
   expect([world.pulls(), world.comments().length]).toMatchObject([[{ draft: false }], 1]);
 });
 
+test.each([
+  ['POST', 77, 0, 60_000],
+  ['POST', 497, 1_800_000, 1_804_000],
+  ['GET', 4999, 0, expect.closeTo(3_600_000, -6)],
+])("GitHub's limit after %s %i times is waited for, and leaves nothing twice", async (method, count, ms, afterMs) => {
+  const { world, publication, forge } = await seeded(await startGithub());
+  const start = Date.now();
+  world.knobs.now = () => start;
+  world.spend(method, count, ms);
+  expect(await forge.publish(publication, signal)).toMatchObject({ outcome: 'retry', afterMs });
+  world.knobs.now = () => start + 3_600_000;
+  await expectOneOfEach(world, await done(forge.publish(publication, signal)), publication);
+});
+
 test.each(['github', 'gitlab', 'gitea', 'forgejo', 'git', 'patch'])(
   'the guard stops %s before any call',
   async (type) => {

@@ -23,6 +23,10 @@ function driverFor(config: RepositoryConfig, { scratch, host }: Call): Driver {
       host(({ pulls, branches }) =>
         publishPull(change, pulls, branches ?? pushedBranches(scratch, change.base.branch)),
       ),
+    async find(change) {
+      const pull = await host(({ pulls }) => pulls.find(change));
+      return pull ? { branch: change.branch, number: pull.number, url: pull.url } : null;
+    },
     async state({ number }) {
       if (number === null) throw new ForgeFailure('this proposal has no pull request. Follow its branch by hand');
       return host(async ({ pulls }) => (await pulls.get(number)).status);
@@ -70,6 +74,8 @@ export function openForge(
   return {
     publish: (publication, signal) =>
       attempt(signal, (call) => driverFor(config, call).publish(guarded(publication, config))),
+    find: (publication, signal) =>
+      attempt(signal, (call) => driverFor(config, call).find(guarded(publication, config))),
     state: (published, signal) => attempt(signal, (call) => driverFor(config, call).state(published)),
     ...(hasPulls(config) && reviews),
     close() {

@@ -43,6 +43,12 @@ export function branchDriver(scratch: Scratch): Driver {
       if (!(await arrival(scratch, known))) await writeBranch(change, head, branches, true);
       return { branch, number: null, url: null, change: known };
     },
+    async find(change) {
+      const { branch, base } = change;
+      const there = await remoteTip(scratch, branch);
+      const { known } = await prepare(scratch, change, pushedBranches(scratch, base.branch));
+      return there || (await arrival(scratch, known)) ? { branch, number: null, url: null, change: known } : null;
+    },
     async state({ branch, change }) {
       const there = await remoteTip(scratch, branch);
       return (await arrival(scratch, change)) ?? { state: there ? 'open' : 'closed' };
@@ -63,6 +69,13 @@ export function patchDriver(scratch: Scratch, dir: string, repository: string): 
         writeFileSync(`${file}.part`, patch, { mode: 0o640, flush: true });
         renameSync(`${file}.part`, file);
       }
+      return { branch: change.branch, number: null, url: pathToFileURL(file).href, change: known };
+    },
+    async find(change) {
+      const file = fileOf(change.branch);
+      const there = existsSync(file);
+      const { known } = await prepare(scratch, change, pushedBranches(scratch, change.base.branch));
+      if (!there && !(await arrival(scratch, known))) return null;
       return { branch: change.branch, number: null, url: pathToFileURL(file).href, change: known };
     },
     async state({ branch, change }) {

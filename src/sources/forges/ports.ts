@@ -82,5 +82,6 @@ export interface Pulls {
 /** One kind of forge, for the length of one call. */
 export interface Driver {
   publish(change: Change): Promise<Published>;
+  find(change: Change): Promise<Published | null>;
   state(published: Published): Promise<PullState>;
 }

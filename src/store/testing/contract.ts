@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import type { Incidents } from '../../domain/incidents.ts';
 import { LeaseLost, type Notification } from '../../domain/work.ts';
 import type { openStore } from '../store.ts';
+import { aftermathContract } from './aftermath-contract.ts';
 import { memoryContract } from './memory-contract.ts';
 import { proposalsContract } from './proposals-contract.ts';
 import { runsContract } from './runs-contract.ts';
@@ -259,6 +260,7 @@ export function storeContract(fresh: () => Promise<Opened>) {
   describe('the outbox', () => outboxContract(fresh));
   describe('the runs', () => runsContract(fresh));
   describe('the proposals', () => proposalsContract(fresh));
+  describe('the aftermath', () => aftermathContract(fresh));
   describe('the memory', () => memoryContract(fresh));
   describe('the search', () => searchContract(fresh));
   describe('the records', () => recordsContract(fresh));

@@ -44,7 +44,10 @@ function fakeForge(world) {
       return done({ branch, number: find(branch).number, url: 'u' });
     },
     state: async ({ branch }) => done({ state: find(branch).state, commit: 'm1', at: '2026-01-01T00:00:00.000Z' }),
-    pulls: async () => done(world.pulls.filter(({ state }) => state === 'open')),
+    async find({ name }) {
+      const pull = find(branchPrefix + name);
+      return done(pull ? { branch: pull.branch, number: pull.number, url: 'u' } : null);
+    },
     async comment(number, _marker, text) {
       world.pulls[number - 1].comment = text;
       return done(null);
@@ -72,9 +75,9 @@ export async function testWorld(settings = {}, given = undefined) {
       },
       refresh: async (patch) => world.conflict ?? drafted(patch),
     },
-    verifier: async (_proposal, watch, now) =>
+    verifier: async ({ cluster }, watch, now) =>
       watch.arrivedAt
-        ? { state: world.verdict ?? 'worked', reason: 'Judged.' }
+        ? { state: world.verdicts?.[cluster] ?? world.verdict ?? 'worked', reason: 'Judged.' }
         : { state: 'verifying', reason: 'It has arrived.', watch: { arrivedAt: now }, againAt: now + 1000 },
   };
   const claim = (limit = 10) => ({ limit, now: world.now, until: world.now + 10_000 });

@@ -95,6 +95,7 @@ export function forgeContract(start, { styles = ['merge', 'squash', 'rebase'], p
     const commit = await world.merge(published, style);
     const at = expect.stringMatching(/^20.*\.\d{3}Z$/);
     expect(await done(forge.state(published, signal))).toEqual({ state: 'merged', commit, at });
+    expect(await done(forge.find(publication, signal))).toEqual(published);
     expect(await done(forge.publish(publication, signal))).toEqual(published);
     expect(await world.branches()).toEqual({ main: commit });
     if (pulls) expect(await world.pulls()).toHaveLength(1);
@@ -108,6 +109,7 @@ export function forgeContract(start, { styles = ['merge', 'squash', 'rebase'], p
       reason: expect.stringContaining('not what the change was made from'),
     });
     expect(await world.branches()).toEqual({ main: publication.base.commit });
+    expect(await done(forge.find(publication, signal))).toBeNull();
 
     const published = await done(forge.publish(publication, signal));
     const { number, url, branch } = published;

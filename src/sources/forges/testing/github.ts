@@ -128,5 +128,31 @@ function routes(hub, knobs) {
   };
 }
 
+const HOUR = 3_600_000;
+
+/** 5,000 requests in an hour from the first, and of those that create content, 80 a minute and 500 an hour. */
+function limits() {
+  let [used, resetAt, writes] = [0, 0, []];
+  return ({ method }, now) => {
+    if (now >= resetAt) [used, resetAt] = [0, now + HOUR];
+    const spent = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(Math.ceil(resetAt / 1000)) };
+    if (++used > 5000) refuse(403, { message: 'API rate limit exceeded' }, spent);
+    if (method === 'GET') return;
+    writes = writes.filter((time) => time > now - HOUR);
+    const freeAt = Math.max((writes.at(-80) ?? 0) + 60_000, (writes.at(-500) ?? 0) + HOUR);
+    const wait = { 'retry-after': String(Math.ceil((freeAt - now) / 1000)) };
+    if (freeAt > now) refuse(403, { message: 'You have exceeded a secondary rate limit' }, wait);
+    writes.push(now);
+  };
+}
+
 /** GitHub Enterprise's API for the repository org/gitops. */
-export const startGithub = () => startHub('github', routes);
+export async function startGithub() {
+  const admit = limits();
+  const world = await startHub('github', routes, admit);
+  /** Counts requests that another user of the token makes, evenly over the last `ms`. */
+  function spend(method, count, ms = 0) {
+    for (let left = count - 1; left >= 0; left--) admit({ method }, world.knobs.now() - (ms * left) / count);
+  }
+  return { ...world, spend };
+}

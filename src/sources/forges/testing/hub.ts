@@ -61,14 +61,16 @@ export function pageOf(items, query, usual) {
 /**
  * Serves `routesOf(hub, knobs)`, a table of `METHOD pattern` to handler, for one test. `knobs.answer(request)` may give
  * `{status, json, headers}` instead of the forge's answer, or `'lost'` to act and then drop the connection.
+ * `admit(request, now)` may refuse one for a rate limit.
  */
-export async function startHub(type, routesOf) {
+export async function startHub(type, routesOf, admit = undefined) {
   const hub = createHub();
-  const knobs = { token: `fake-${sha1(type)}`, answer: undefined, drafts: true, app: false };
+  const knobs = { token: `fake-${sha1(type)}`, answer: undefined, drafts: true, app: false, now: Date.now };
   const routes = Object.entries(routesOf(hub, knobs)).map(([key, handle]) => [new RegExp(`^${key}$`), handle]) as [];
   const requests = [];
   function route(request) {
     if (request.headers.authorization !== `Bearer ${knobs.token}`) refuse(401, { message: 'Bad credentials' });
+    admit?.(request, knobs.now());
     for (const [pattern, handle] of routes as [RegExp, (...args: unknown[]) => object][]) {
       const match = pattern.exec(`${request.method} ${request.path}`);
       if (match) return handle(request, ...match.slice(1).map(decodeURIComponent));
