@@ -42,6 +42,8 @@ export interface Patch {
   effects: Effect[];
   /** What was rendered, so that it can be again on a later commit. */
   origins?: Origin[];
+  /** Who else uses what it changes, as a clause. It is then tier 3. */
+  shared?: string;
   /** The guilty commit, for a revert. */
   reverts?: string;
   /** Why it could not be rendered, which leaves `effects` to be read from the files alone. It is then always tier 3. */

@@ -43,6 +43,13 @@ it.each([
   expect(rule(patch('memory-limit', { effects }), proven, policy)).toMatchObject({ tier: 3, reason });
 });
 
+it('gives tier 3 for what others use too', () => {
+  expect(rule(patch('memory-limit', { shared: 'its base is also used by test' }), proven, policy)).toMatchObject({
+    tier: 3,
+    reason: 'Tier 3: it touches more than one service, since its base is also used by test.',
+  });
+});
+
 it('counts a workload with its own ConfigMap and Service as one service', () => {
   const workload = effect('Deployment/api', 'spec.template.spec.volumes[v].configMap.name', 'settings');
   const effects = [

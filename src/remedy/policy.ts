@@ -23,6 +23,7 @@ function tierOf(patch: Patch, { matches, successes }: TrackRecord, policy: Propo
   if (patch.unrendered !== undefined) return [3, 'it could not be rendered, so it is never pushed'];
   const hazard = hazardOf(patch.effects);
   if (hazard) return [3, hazard];
+  if (patch.shared) return [3, `it touches more than one service, since ${patch.shared}`];
   if (!policy.allow.includes(patch.kind)) return [3, `${patch.kind} is not in proposals.allow`];
   const proven = matches >= leastMatches && successes * 10 >= matches * 9;
   const record = matches === 0 ? 'has no record yet' : `worked ${successes} of ${matches} times`;

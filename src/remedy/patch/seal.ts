@@ -7,6 +7,7 @@ import type { Claim, Result } from './claims.ts';
 import { effectOf, gainsSecret } from './effects.ts';
 import { checkAgainstTree, checkEdits, type Refusal } from './files.ts';
 import { checkEveryFileCounts, measure } from './measure.ts';
+import { sharedReach } from './reach.ts';
 import { addsPlaceholder, hide, holdsPlaceholder, lineOfAddedSecret, secretsIn } from './secrets.ts';
 import { unifiedDiff } from './unified.ts';
 
@@ -81,6 +82,7 @@ async function checked(draft: Draft, signal: AbortSignal): Promise<Drafted> {
     kind === 'revert-commit' || unrendered ? undefined : await checkEveryFileCounts(renderer, results, edits, claims);
   if (idle) return idle;
 
+  const shared = await sharedReach(renderer, measured, edits);
   const patch: Patch = {
     kind,
     repository: worktree.name,
@@ -91,6 +93,7 @@ async function checked(draft: Draft, signal: AbortSignal): Promise<Drafted> {
     files: files.map(({ edit, splices }) => ({ path: edit.path, splices })),
     effects: effectsOf(results, draft),
     origins: origins.map((origin) => (origin.values ? { ...origin, values: redactor.value(origin.values) } : origin)),
+    ...(shared && { shared: redactor.text(shared) }),
     ...(draft.reverts && { reverts: draft.reverts }),
     ...(unrendered && { unrendered: redactor.text(unrendered) }),
   };
