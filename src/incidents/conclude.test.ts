@@ -1,4 +1,5 @@
 import { expect, it, vi } from 'vitest';
+import { commitIsLate } from '../domain/git.ts';
 import { subjectNotFound } from './targets-of-alerts.ts';
 import { finding, MINUTE, openDesk } from './testing/desk.ts';
 import { firing, resolved, testPipeline } from './testing/pipeline.ts';
@@ -68,6 +69,29 @@ it('tries a degraded report again, ever more rarely, and tells only of the recov
   for (let n = 0; n < 3; n++) await desk.pass(10 * MINUTE);
   expect(desk.requests).toHaveLength(5);
   expect(desk.sent.map(({ report }) => report.status)).toEqual(['degraded', 'concluded']);
+});
+
+const change = { revision: '2', fields: [] };
+const awaitingCommit = { findings: [finding('db', { change })], gaps: [{ source: 'git', reason: commitIsLate }] };
+
+it('tells of a commit that Git was too slow to name, once', async () => {
+  const desk = await openDesk();
+  desk.found = () => awaitingCommit;
+  await desk.send(api);
+  desk.found = () => ({ findings: [finding('db', { change: { ...change, source: { commit: 'abc' } } })] });
+  await desk.pass(15_000);
+  expect(desk.sent.map(({ report }) => report.findings[0].change.source)).toEqual([undefined, { commit: 'abc' }]);
+  desk.found = () => awaitingCommit;
+  await desk.send(firing({ alertname: 'Slow' }));
+  expect(await desk.incidents()).toMatchObject([{ report: { revision: 2 } }]);
+});
+
+it('stops looking for the commit while Git stays slow', async () => {
+  const desk = await openDesk();
+  desk.found = () => awaitingCommit;
+  await desk.send(api);
+  for (let n = 0; n < 6; n++) await desk.pass(10 * MINUTE);
+  expect([desk.requests.length, desk.sent.length]).toEqual([4, 1]);
 });
 
 it('holds the deadline against an investigation that ignores its signal', async () => {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { commitIsLate } from '../domain/git.ts';
 import type { Incident, IncidentHead } from '../domain/incidents.ts';
 import { atLeast, type Finding, type Report } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
@@ -25,6 +26,8 @@ interface Conclusion {
 
 const firstRetryMs = 15_000;
 const longestRetryMs = 600_000;
+/** They outlast the search for a commit. */
+const retriesForCommit = 3;
 
 /** Leaves out what moves while nothing changes: times, counts, pod names and wording. */
 export function digestOf({ status, findings }: Report): string {
@@ -107,6 +110,14 @@ function withLatecomers(report: Report, sample: Incident | undefined): Report {
   return { ...report, alerts: [...report.alerts, ...late] };
 }
 
+/** The digest leaves the commit out, so that a slow Git changes nothing. One that is found late is news all the same. */
+function namesCommitAtLast({ findings }: Report, previous: Report | undefined): boolean {
+  const unnamed = previous?.findings.filter(({ change }) => change && !change.source) ?? [];
+  return findings.some(
+    ({ fingerprint, change }) => change?.source && unnamed.some((old) => old.fingerprint === fingerprint),
+  );
+}
+
 /** What a model has made, or is making, of these very findings stands, and the model is not asked again. */
 function isConsulted(previous: Report | undefined): previous is Report {
   return previous?.model !== undefined || previous?.final === false;
@@ -124,10 +135,10 @@ async function revise(
 ): Promise<{ worthTelling: boolean; sample?: Incident | undefined }> {
   const { now } = occasion;
   const digest = digestOf(report);
-  const same = digest === head.digest;
   const refired = head.told === 'resolved';
   const lasted = refired && head.resolvedAt === null && head.dueAt === null;
   const previous = await tx.incidents.report(head);
+  const same = digest === head.digest && !namesCommitAtLast(report, previous);
   const unexplained = previous !== undefined && (await hasUnexplainedAlert(tx, head, report, previous));
   // An earlier firing may have ended before the model's turn.
   const owed = lasted && model && !isConsulted(previous) && wantsModel(model, carryFlapping(previous, report));
@@ -191,9 +202,10 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
   if (occasion.proposes && head.resolvedAt === null && head.cause !== null) {
     await tx.proposals.note(head.id, `${head.digest} ${head.episodes}`, now);
   }
-  const degraded = report.status === 'degraded';
-  if (degraded && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
-  head.retries = degraded ? head.retries + 1 : 0;
+  const awaitsCommit = report.gaps.some(({ reason }) => reason.startsWith(commitIsLate));
+  const lacking = report.status === 'degraded' || (awaitsCommit && head.retries < retriesForCommit);
+  if (lacking && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
+  head.retries = lacking ? head.retries + 1 : 0;
   if (head.resolvedAt !== null) head.dueAt = null;
   if (worthTelling) await tell(tx, 'report', head, { ...occasion, sample });
   else await tellNewcomers(tx, head, occasion);
