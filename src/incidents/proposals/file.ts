@@ -119,6 +119,14 @@ export async function fileProposal(
   }
   const declined = alike.find(({ progress }) => progress.declined)?.proposal;
   if (declined) return { refused: `The same diff was turned down as proposal ${declined.id}. ${declined.reason}` };
+  const earlier = patch.reverts ? await tx.proposals.forCause(filing) : [];
+  const vain = earlier.find(
+    ({ proposal }) => proposal.state === 'did-not-help' && proposal.merged?.commit === patch.reverts,
+  );
+  if (vain) {
+    const refused = `The latest change is proposal ${vain.proposal.id}, which did not help. The fault was there before it, so undoing it would not help either. Look for a cause outside that change.`;
+    return { refused };
+  }
   // The forge may be taking the earlier diff at this moment, and its answer must not be lost.
   if (old?.proposal.state === 'publishing' && old.progress.pushed) {
     return { refused: 'An earlier proposal for this cause is being published.', passing: true };

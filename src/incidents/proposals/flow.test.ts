@@ -96,6 +96,22 @@ it('verifies the diff that was merged, not the newer one that waited', async () 
   expect(await latest()).toMatchObject({ state: 'verifying', patch: { digest: 'a' } });
 });
 
+it.each([
+  ['memory: 128Mi', 'b'],
+  ['memory: 96Mi', 'a'],
+])('after an update whose answer was lost, takes a merge of %s for the diff %s', async (text, digest) => {
+  const worktree = memoryWorktree({ commits: ['memory: 64Mi', text].map((each) => ({ files: { 'api.yaml': each } })) });
+  const { world, incident, latest } = await fired(revert());
+  world.options.worktrees = [{ ...worktree, name: 'gitops' }];
+  world.patch = patchOf('b', 'revert-field', { base: { branch: 'main', commit: worktree.ids[0] } });
+  world.afterPush = () => Promise.reject(new Error('reset'));
+  await world.report(incident);
+  await world.run();
+  Object.assign(world, { mergedAs: worktree.ids[1] }).pulls[0].state = 'merged';
+  await world.run(2000);
+  expect(await latest()).toMatchObject({ state: 'verifying', patch: { digest } });
+});
+
 it('pushes nothing after a later commit in conflict', async () => {
   const { world, latest } = await fired();
   world.conflict = { refused: 'api.yaml has changed.' };
@@ -135,6 +151,17 @@ async function merge(world) {
   for (const ms of [5000, 1000]) await world.run(ms);
 }
 
+it('does not offer to revert its own fix for the cause that the fix did not help', async () => {
+  const { world, incident } = await fired(revert());
+  await merge(Object.assign(world, { verdict: 'did-not-help' }));
+  world.patch = patchOf('b', 'revert-field', { reverts: 'm1' });
+  await world.report(incident);
+  await world.run();
+  const { items, note } = await world.store.proposals.list({ incident, limit: 10 });
+  expect([items.length, world.pushes]).toEqual([1, ['a']]);
+  expect(note).toContain(`proposal ${items[0].id}, which did not help`);
+});
+
 it('verifies a pull request that was merged while its answer was lost', async () => {
   const { world, latest } = await fired();
   world.afterPush = () => Promise.reject(new Error('reset'));
@@ -162,11 +189,14 @@ it('leaves a merge to the proposal that took the pull request over, and watches 
   const { world, incident } = await fired(revert());
   await world.end(incident);
   await world.run(2000);
-  await world.fire();
+  const second = await world.fire();
   await world.run();
   await merge(world);
   expect((await world.all()).map(({ state }) => state)).toEqual(['worked', 'closed']);
-  await world.end(await world.fire().then((id) => world.run().then(() => id)));
+  await world.end(second);
+  const third = await world.fire();
+  await world.run();
+  await world.end(third);
   await world.run(2000);
   await world.run(8 * 86_400_000);
   expect([world.pulls.length, await world.store.proposals.anyDue('proposals', 2 * world.now)]).toEqual([2, false]);

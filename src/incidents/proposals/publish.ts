@@ -44,6 +44,16 @@ async function editsOf(patch: Patch, { worktrees }: FlowOptions, signal: AbortSi
   return edits;
 }
 
+/** Whether the commit leaves the files as the patch makes them. */
+async function isIn(commit: string, patch: Patch, options: FlowOptions, signal: AbortSignal): Promise<boolean> {
+  const worktree = options.worktrees.find(({ name }) => name === patch.repository);
+  if ((await worktree?.tip(signal))?.state !== 'present') return false;
+  const edits = await editsOf(patch, options, signal);
+  if ('failed' in edits) return false;
+  const reads = await Promise.all(edits.map(({ path }) => worktree?.read(commit, path, signal)));
+  return edits.every(({ after }, at) => reads[at]?.state !== 'unknown' && (reads[at]?.value ?? null) === after);
+}
+
 /** An attempt whose answer was lost may have opened a pull request, and the conflict may be its own merge. */
 async function afterConflict(
   record: ProposalRecord,
@@ -76,7 +86,13 @@ async function attempt(record: ProposalRecord, options: FlowOptions, signal: Abo
   if (proposal.published) {
     const pull = await forge.state(proposal.published, signal);
     if (pull.outcome !== 'done') return failureOf(pull);
-    const ended = afterPull(record, proposal.published, pull.value);
+    // An update whose answer was lost may have put the newer diff there before the merge.
+    const updated =
+      progress.pushed &&
+      pull.value.state === 'merged' &&
+      (await isIn(pull.value.commit, proposal.patch, options, signal));
+    const holding = updated ? { ...record, progress: { ...progress, superseded: undefined } } : record;
+    const ended = afterPull(holding, proposal.published, pull.value);
     if (ended) return ended;
   }
   if (!progress.pushed && (await store.transact((tx) => standingNeeds(tx, proposal))).length === 0) {

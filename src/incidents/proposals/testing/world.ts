@@ -43,7 +43,8 @@ function fakeForge(world) {
       await world.afterPush?.();
       return done({ branch, number: find(branch).number, url: 'u' });
     },
-    state: async ({ branch }) => done({ state: find(branch).state, commit: 'm1', at: '2026-01-01T00:00:00.000Z' }),
+    state: async ({ branch }) =>
+      done({ state: find(branch).state, commit: world.mergedAs ?? 'm1', at: '2026-01-01T00:00:00.000Z' }),
     async find({ name }) {
       const pull = find(branchPrefix + name);
       return done(pull ? { branch: pull.branch, number: pull.number, url: 'u' } : null);

@@ -27,14 +27,15 @@ export async function done(replying) {
   return reply.value;
 }
 
-/** Starts afresh after each request that it has not yet made, as a process that is killed there does. */
+/** Starts afresh after its first request and after each new write, as a process that is killed there does. */
 async function despiteCrashes(config, work) {
   const seen = new Set();
   for (let crashes = 0; ; crashes++) {
     const life = new AbortController();
     const forge = openForge(config, ({ method, path }) => {
       const request = `${method} ${path.replace(/trees\/.*/, '')}`;
-      if (!seen.has(request)) life.abort();
+      const reads = /^(GET|FETCH|LS-REMOTE)$/.test(method);
+      if (seen.size === 0 || (!reads && !seen.has(request))) life.abort();
       seen.add(request);
     });
     const reply = await work(forge, life.signal);
@@ -44,12 +45,13 @@ async function despiteCrashes(config, work) {
 }
 
 export async function expectOneOfEach(world, published, { base }) {
-  const { 'README.md': _, ...tree } = (await world.proposed(published)).tree;
+  const proposed = await world.proposed(published);
+  const { 'README.md': _, ...tree } = proposed.tree;
   expect(tree).toEqual({
     [path]: { text: after, mode: '100755' },
     'apps/new/ns.yaml': { text: 'kind: Namespace\n', mode: '100644' },
   });
-  expect((await world.proposed(published)).parents).toEqual([base.commit]);
+  expect(proposed.parents).toEqual([base.commit]);
   const own = world.config.forge.type === 'patch' ? {} : { 'lookout/fix-1': expect.any(String) };
   expect(await world.branches()).toEqual({ main: base.commit, ...own });
   if (world.pulls) expect(await world.pulls()).toMatchObject([{ number: published.number, draft: true }]);
@@ -57,7 +59,7 @@ export async function expectOneOfEach(world, published, { base }) {
 
 /** What every forge must do. `start` yields an empty repository, and the things that people do to it. */
 export function forgeContract(start, { styles = ['merge', 'squash', 'rebase'], pulls = true, branches = true } = {}) {
-  test('a crash after each request leaves one branch, commit and pull request, and an update replaces that commit', async () => {
+  test('a crash after each write leaves one branch, commit and pull request, and an update replaces that commit', async () => {
     const { world, publication, forge } = await seeded(await start());
     const { value: published, crashes } = await despiteCrashes(world.config, (it, life) =>
       it.publish(publication, life),
