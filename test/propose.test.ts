@@ -38,6 +38,17 @@ it('prints a diff that git apply takes, for a file saved on Windows, and changes
   expect(readFileSync(join(cwd, 'catalog.yaml'), 'utf8')).toBe(good);
 });
 
+it('exits with 3 when the repository cannot be read', async () => {
+  const config = join(dir, 'unreachable.yaml');
+  writeFileSync(config, `repositories: [{name: gitops, url: ${JSON.stringify(join(dir, 'gone.git'))}}]\n`);
+  const args = ['propose', '--from', resolve('scenarios/oom-limit-lowered/recording.json.gz'), '--config', config];
+  const child = spawn(process.execPath, [resolve('dist/cli.js'), ...args], {
+    env: { HOME: dir, PATH: process.env.PATH },
+  });
+  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  expect({ code, stderr }).toEqual({ code: 3, stderr: expect.stringContaining('Repository gitops could not be read') });
+});
+
 it.each([
   [[], {}, /Name what to fix/],
   [['api'], {}, /does not name an object/],

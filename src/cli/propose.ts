@@ -54,7 +54,8 @@ function checkUsage(objects: readonly NamedObject[], flags: Flags): void {
 async function openWorktrees({ repositories }: Config, repo: string | undefined): Promise<Worktree[]> {
   const chosen = repositories.filter(({ name }) => repo === undefined || (name === repo && !existsSync(repo)));
   if (chosen.length > 0) {
-    return chosen.map((each) => openWorktree(each.writable?.length ? each : { ...each, writable: ['**'] }));
+    // The same configuration object, so that this shares its fetch with the report's search for the commit.
+    return chosen.map((each) => ({ ...openWorktree(each), ...(!each.writable?.length && { writable: ['**'] }) }));
   }
   if (repo !== undefined) return [await openFolder(repo)];
   throw new LookoutError('input', {
@@ -63,7 +64,7 @@ async function openWorktrees({ repositories }: Config, repo: string | undefined)
   });
 }
 
-/** The first patch, or else why the first order has none. */
+/** The first patch, or else why there is none. What could not be read goes before any other reason. */
 async function firstPatch(
   { config, worktrees }: Setting,
   clusters: ClusterSource[],
@@ -71,11 +72,11 @@ async function firstPatch(
 ): Promise<Drafted | undefined> {
   const drafter = await openDrafter({ config, clusters, worktrees });
   try {
-    let first: Drafted | undefined;
+    let first: Extract<Drafted, { refused: string }> | undefined;
     for (const order of orders) {
       const drafted = await withProgress('Drafting…', drafter.draft(order, new AbortController().signal));
       if ('patch' in drafted) return drafted;
-      first ??= drafted;
+      if (!first || (drafted.passing && !first.passing)) first = drafted;
     }
     return first;
   } finally {
@@ -127,5 +128,5 @@ export async function runPropose(words: string[], flags: Flags): Promise<number>
   const { stdout, stderr } = renderDrafted(drafted, flags.format, process.stdout.isTTY);
   process.stderr.write(stderr);
   await print(stdout);
-  return exitCodes.ran;
+  return 'refused' in drafted && drafted.passing ? exitCodes.unreachable : exitCodes.ran;
 }

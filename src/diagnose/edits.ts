@@ -7,10 +7,10 @@ import type { RemedyEdit } from '../domain/report.ts';
 
 type Accepts = (path: string) => boolean;
 
-function pathsTo(value: unknown, wanted: string, accepts: Accepts, segments: Segment[]): string[] {
+function pathsTo(value: unknown, wanted: string | number, accepts: Accepts, segments: Segment[]): string[] {
   if (Array.isArray(value)) {
     return value.flatMap((item, index) => {
-      const named = isFields(item) && item.name !== undefined;
+      const named = isFields(item) && (item.name ?? item.port) !== undefined;
       return pathsTo(item, wanted, accepts, [...segments, named ? segmentOf(item, index) : { key: '', value: index }]);
     });
   }
@@ -22,6 +22,21 @@ function pathsTo(value: unknown, wanted: string, accepts: Accepts, segments: Seg
   });
 }
 
+/** One value for another, wherever the object's spec has it. */
+export interface Swap {
+  from: string | number;
+  to: string | number;
+  basis: string;
+  accepts: Accepts;
+}
+
+export function swapping(object: KubeObject | undefined, swap: Swap | undefined): { edit?: RemedyEdit } {
+  if (!swap) return {};
+  const { from, to, basis, accepts } = swap;
+  const fields = pathsTo(object?.spec, from, accepts, ['spec']).map((path) => ({ path, from, to }));
+  return fields.length > 0 ? { edit: { fields, basis } } : {};
+}
+
 /** Corrects a name wherever the object's spec uses it, if exactly one name that exists is close to it. */
 export function respelling(
   object: KubeObject | undefined,
@@ -30,10 +45,9 @@ export function respelling(
   accepts: Accepts,
 ): { edit?: RemedyEdit } {
   const right = onlyNear(wrong, existing);
-  const paths = right ? pathsTo(object?.spec, wrong, accepts, ['spec']) : [];
-  if (!right || paths.length === 0) return {};
-  const fields = paths.map((path) => ({ path, from: wrong, to: right }));
-  return { edit: { fields, basis: `${wrong} does not exist, and ${right} is the only name close to it.` } };
+  if (!right) return {};
+  const basis = `${wrong} does not exist, and ${right} is the only name close to it.`;
+  return swapping(object, { from: wrong, to: right, basis, accepts });
 }
 
 /** Raises the limit at which a container was killed. */

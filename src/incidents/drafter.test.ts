@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { present } from '../domain/reads.ts';
 import { converser } from '../engines/dialogue.ts';
 import { newLimits } from '../engines/limits.ts';
 import { hanging, scriptedModel } from '../engines/testing/scripted.ts';
@@ -65,10 +66,10 @@ const creating = (path, replace = namespace('pay')) =>
   answer([{ path, find: '', replace }], [{ apiVersion: 'v1', kind: 'Namespace', name: 'pay', action: 'create' }]);
 const signal = new AbortController().signal;
 
-function drafterWith(model, { tree = files, limit = {}, clusters = [], redact = [] } = {}) {
+function drafterWith(model, { tree = files, limit = {}, clusters = [], redact = [], port = {} } = {}) {
   const own = { ...budget, ...limit };
   const converse = converser({ model, name: 'small', budget: own, limits: newLimits(own) });
-  const worktrees = [memoryWorktree({ commits: [{ files: tree }], writable })];
+  const worktrees = [{ ...memoryWorktree({ commits: [{ files: tree }], writable }), ...port }];
   return createDrafter({ clusters, worktrees, redact, model: { converse, deadlineMs: 60_000 } });
 }
 
@@ -91,6 +92,30 @@ describe('a change that a person asks for', () => {
     expect(patch.effects[0].fields).toEqual([{ path: 'spec.replicas', from: '2', to: '3' }]);
     expect(patch.body.risk).toMatch(/^A model \(small\) wrote this patch/);
     expect(JSON.stringify(patch)).not.toContain(password);
+  });
+
+  it.each([
+    [
+      'an overlay',
+      'kustomize',
+      'apps/api.yaml',
+      { 'apps/kustomization.yaml': 'resources: [api.yaml]\n', 'apps/api.yaml': api },
+    ],
+    [
+      'a chart',
+      'helm',
+      'apps/values.yaml',
+      { 'apps/Chart.yaml': 'name: api\n', 'apps/values.yaml': 'replicas: 2 # api\n' },
+    ],
+  ])('is checked by rendering %s that it edits', async (_, type, path, tree) => {
+    const render = async (_commit, _origin, edits) => {
+      const metadata = { name: 'api', namespace: 'shop' };
+      return present([{ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { replicas: 2 + edits.length } }]);
+    };
+    const { patch, refused } = await ask([answer([{ ...scale, path }])], { tree, port: { render } });
+    expect(refused).toBeUndefined();
+    expect(patch.origins).toMatchObject([{ type, path: 'apps' }]);
+    expect(patch.effects[0].fields).toEqual([{ path: 'spec.replicas', from: '2', to: '3' }]);
   });
 
   it('shows a similar file with its kustomization', async () => {

@@ -4,9 +4,8 @@ import { diff, parsePath, type Segment, valueAt } from '../../domain/field-paths
 import type { Origin } from '../../domain/gitops.ts';
 import type { KubeObject, Ref } from '../../domain/objects.ts';
 import type { RemedyEdit } from '../../domain/report.ts';
-import { documentsOf, findDocument } from '../patch/nodes.ts';
+import { documentsOf, findDocument, lineStart } from '../patch/nodes.ts';
 import { addEntry, setValue } from '../patch/splice.ts';
-import { lineStart } from './entries.ts';
 import { kustomization, type SourceFile } from './source-files.ts';
 
 export type Wanted = RemedyEdit['fields'][number];

@@ -13,10 +13,13 @@ export interface Guilty {
   edits: FileEdit[];
 }
 
+/** What a revert needs to know of a change. */
+export type Deed = Pick<Change, 'object' | 'via' | 'fields' | 'summary' | 'commit'>;
+
 const MAX_COMMITS = 30;
 
 /** The change made or deleted the object. */
-export function isWhole({ via }: Change): boolean {
+export function isWhole({ via }: Deed): boolean {
   return via === 'create' || via === 'delete';
 }
 
@@ -32,7 +35,7 @@ async function withEdits({ worktree }: Located, commit: SourceCommit, signal: Ab
 }
 
 /** The commit behind a change, also when it made or deleted the object, or a later one has changed the field again. */
-export async function culpritOf(located: Located, change: Change, signal: AbortSignal): Promise<Guilty | undefined> {
+export async function culpritOf(located: Located, change: Deed, signal: AbortSignal): Promise<Guilty | undefined> {
   const { worktree, origin, base, rendered } = located;
   const { object, fields, via } = change;
   const from = (hint: string | undefined): Promise<Guilty | undefined> =>

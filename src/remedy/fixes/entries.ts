@@ -1,4 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, type Node, parseAllDocuments } from 'yaml';
+import { lineStart } from '../patch/nodes.ts';
 
 /** A document of a file, a pair of a map or an item of a list, and where it stands in the text. */
 export interface Entry {
@@ -13,12 +14,8 @@ export interface Entry {
 
 const identities = ['mountPath', 'name', 'alert', 'record', 'containerPort', 'port', 'key', 'path'];
 
-export function lineStart(text: string, at: number): number {
-  return at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
-}
-
 /** Just past the line break of the line that ends at or after `at`. */
-export function lineEnd(text: string, at: number): number {
+export function nextLine(text: string, at: number): number {
   return text[at - 1] === '\n' ? at : text.indexOf('\n', at) + 1 || text.length;
 }
 
@@ -79,7 +76,7 @@ export function entriesOf(node: Node | undefined, text: string): Entry[] {
 }
 
 /** Undefined for what is no YAML or JSON, as a template or an env file. */
-export function documentsOf(text: string): Entry[] | undefined {
+export function documentEntries(text: string): Entry[] | undefined {
   const documents = parseAllDocuments(text);
   const roots = documents.map(({ contents }) => contents).filter((root) => !isScalar(root) || root.value !== null);
   if (documents.some(({ errors }) => errors.length > 0) || !roots.every((root) => isMap(root) || isSeq(root)))

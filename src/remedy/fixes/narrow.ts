@@ -46,7 +46,10 @@ function explains(undoing: Undoing, { path, from, to }: FieldChange): boolean {
   if (from === null) return coming.length === 0 && going.includes(name);
   if (to === null) return going.length === 0 && coming.includes(name);
   const within = (words: string[], value: string): boolean => words.every((word) => wordsIn(value).includes(word));
-  return going.length > 0 && within(going, to) && (from === NOT_KNOWN || within(coming, from));
+  if (going.length === 0 || !within(going, to)) return false;
+  // Half of a value, such as an image's tag without its name, would leave one that never ran.
+  const gained = wordsIn(to).filter((word) => !wordsIn(from).includes(word));
+  return from === NOT_KNOWN || (within(coming, from) && gained.every((word) => going.includes(word)));
 }
 
 /** Without a renderer: for each field, the one piece that swaps the same values. Undefined if there is any doubt. */

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { inline, valueAt } from '../../domain/field-paths.ts';
 import type { FileEdit, Located } from '../../domain/gitops.ts';
 import { describeRef, type Ref } from '../../domain/objects.ts';
@@ -99,15 +98,17 @@ function moveOf({ path, from, to }: Wanted): string {
   return describeMove({ path, from: from === null ? null : inline(from), to: inline(to) });
 }
 
-function isShared({ origin, valuesIn }: Located, { path }: FileEdit): boolean {
-  if (valuesIn?.includes(path)) return false;
-  if (origin.type === 'helm') return (origin.valuesFiles?.length ?? 0) > 0 && path !== origin.valuesFiles?.at(-1);
-  return origin.type === 'kustomize' && posix.relative(origin.path, path).startsWith('..');
+/** The API server gives a Service's port its own number as the target, so Git may hold none. */
+function asWritten(rendered: Located['rendered'], field: Wanted): Wanted {
+  const { path, from } = field;
+  if (!path.endsWith('].targetPort') || valueAt(rendered, path) !== undefined) return field;
+  return valueAt(rendered, path.replace(/targetPort$/, 'port')) === from ? { ...field, from: null } : field;
 }
 
 /** Gives fields of one object new values, in the narrowest file that sets them. Git must hold the old ones. */
 export async function setFields(order: FixOrder, target: Target, { kind, title, ...body }: Account): Promise<Drafted> {
-  const { object, located, fields } = target;
+  const { object, located } = target;
+  const fields = target.fields.map((field) => asWritten(located.rendered, field));
   if (fields.some(({ to }) => isRedacted(String(to)))) {
     return {
       refused: `The new value of ${nameFields(fields)} looks like a secret, so it goes into no commit. Set it by hand.`,
@@ -116,11 +117,8 @@ export async function setFields(order: FixOrder, target: Target, { kind, title, 
   const drifted =
     located.rendered && fields.find(({ path, from }) => !holds(path, valueAt(located.rendered, path), from));
   if (drifted) return notInGit(object, drifted.path, drifted.from);
-  const edits = await findEdits(target, order.signal);
+  const edits = await findEdits({ object, located, fields }, order.signal);
   if ('refused' in edits) return edits;
-  const shared = edits
-    .filter((edit) => isShared(located, edit))
-    .map(({ path }) => ` Other environments may share ${path}.`);
   return finish(order, located, {
     kind,
     title,
@@ -129,7 +127,6 @@ export async function setFields(order: FixOrder, target: Target, { kind, title, 
     body: {
       ...body,
       change: `${inFiles(edits)}, ${fields.map(moveOf).join('; ')}.`,
-      risk: [body.risk, ...shared].join(''),
     },
   });
 }

@@ -3,11 +3,11 @@ import type { Finding } from '../../domain/report.ts';
 import { memoryLimit } from './memory-limit.ts';
 import { misspeltKey } from './misspelt-key.ts';
 import { type Fix, type FixOrder, Unanswered } from './order.ts';
-import { revertField } from './revert-field.ts';
+import { restoreDeleted, revertField } from './revert-field.ts';
 import { ruleFor } from './rule-for.ts';
 import { setField } from './set-field.ts';
 
-const computed: Fix[] = [memoryLimit, misspeltKey, ruleFor, setField];
+const computed: Fix[] = [memoryLimit, misspeltKey, ruleFor, setField, restoreDeleted];
 
 /** What worked before beats what is computed. But a new reference with a typo is meant, so it is corrected, not removed. */
 function fixesFor({ change }: Finding): Fix[] {

@@ -4,11 +4,10 @@ import { diff, inline, isWithin, NOT_KNOWN, valueAt } from '../../domain/field-p
 import type { FileEdit, Located } from '../../domain/gitops.ts';
 import { describeRef, type Ref } from '../../domain/objects.ts';
 import type { Drafted } from '../../domain/proposals.ts';
-import type { Change } from '../../domain/report.ts';
 import { locate } from '../locate/locate.ts';
 import type { Refusal } from '../locate/reads.ts';
 import { isManifest } from '../locate/snapshot.ts';
-import { culpritOf, type Guilty, isWhole } from './culprit.ts';
+import { culpritOf, type Deed, type Guilty, isWhole } from './culprit.ts';
 import { narrowByRendering, narrowByText } from './narrow.ts';
 import { alreadyReverted, laterCommit, ontoTip, overtaken } from './onto-tip.ts';
 import type { FixOrder } from './order.ts';
@@ -22,12 +21,12 @@ import { describeMove, inFiles, nameCommit, nameFields, notInGit } from './words
 /** What is gone from the cluster is looked for where the objects that need it come from. */
 async function locateChanged(
   { finding, worktrees, read, signal }: FixOrder,
-  { object, via }: Change,
+  { object, via }: Deed,
 ): Promise<Located | Refusal> {
   const find = (each: Ref): Promise<Located | Refusal> =>
     locate({ object: each, cluster: object.cluster, worktrees, read, signal });
   const located = await find(object);
-  if (!('refused' in located) || via !== 'delete') return located;
+  if (!('refused' in located) || located.passing || via !== 'delete') return located;
   for (const neighbour of [finding.object, ...finding.affected.slice(0, 3)]) {
     const beside = await find(neighbour);
     if ('refused' in beside) continue;
@@ -41,7 +40,7 @@ async function locateChanged(
 /** The edits on the newest commit. Undefined when the guilty fields cannot be tied to a part of the commit. */
 async function narrowed(
   located: Located,
-  change: Change,
+  change: Deed,
   guilty: Guilty,
   signal: AbortSignal,
 ): Promise<FileEdit[] | Refusal | undefined> {
@@ -89,7 +88,7 @@ async function narrowed(
   return overtaken(commit, undefined, `what sets ${nameFields(change.fields)}`);
 }
 
-async function fromHistory(order: FixOrder, located: Located, change: Change, guilty: Guilty): Promise<Drafted> {
+async function fromHistory(order: FixOrder, located: Located, change: Deed, guilty: Guilty): Promise<Drafted> {
   const { object, fields, via } = change;
   const { commit } = guilty;
   const edits = await narrowed(located, change, guilty, order.signal);
@@ -114,7 +113,7 @@ async function fromHistory(order: FixOrder, located: Located, change: Change, gu
     body: {
       cause: `Commit ${nameCommit(commit)} ${{ create: 'deleted', delete: 'added', change: 'changed' }[action]} ${what}.`,
       change: `${inFiles(edits)}, ${isWhole(change) ? `${verb.toLowerCase()} it` : moves.join('; ')}, as it was before that commit.`,
-      why: `${change.summary}. Any other change in that commit, and every later commit, stays.`,
+      why: `${change.summary.replace(/^Began /, 'The fault began ')}. Any other change in that commit, and every later commit, stays.`,
       expect: `Once this is applied, ${describeRef(order.finding.object)} works as it did before that commit.`,
       risk: `Whatever that change was meant to do is taken back.${besides.length > 0 ? ` The same lines also set ${nameFields(besides)}.` : ''}`,
     },
@@ -122,7 +121,7 @@ async function fromHistory(order: FixOrder, located: Located, change: Change, gu
 }
 
 /** With no commit to go back to, the cluster's own history may know the old value. */
-async function fromReport(order: FixOrder, located: Located, change: Change): Promise<Drafted | undefined> {
+async function fromReport(order: FixOrder, located: Located, change: Deed): Promise<Drafted | undefined> {
   const { object, fields } = change;
   const { rendered } = located;
   const drifted = rendered && !isWhole(change) ? fields.find((field) => differsInGit(rendered, field)) : undefined;
@@ -147,6 +146,20 @@ async function fromReport(order: FixOrder, located: Located, change: Change): Pr
       risk: 'Whatever that change was meant to do is taken back.',
     },
   );
+}
+
+/** The cluster keeps no record of a deletion, but Git may show the commit that took away what is missing. */
+export async function restoreDeleted(order: FixOrder): Promise<Drafted | undefined> {
+  const { cause, object } = order.finding;
+  const restorable = cause.endsWith('-missing') && object.kind !== 'Secret';
+  if (!restorable || (await order.read.get(object)).state !== 'absent') return undefined;
+  const summary = `${describeRef(object)} is still needed`;
+  const change: Deed = { object, via: 'delete', fields: [], summary };
+  const located = await locateChanged(order, change);
+  if ('refused' in located) return located.passing ? located : undefined;
+  if (located.rendered) return { refused: `Git still has ${describeRef(object)}. Sync or apply what Git has.` };
+  const guilty = await culpritOf(located, change, order.signal);
+  return guilty && fromHistory(order, located, change, guilty);
 }
 
 /** Takes back the change that the finding blames, and no more of it than the fault needs. */

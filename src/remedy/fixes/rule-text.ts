@@ -1,5 +1,6 @@
 import { isMap, isScalar, parseAllDocuments, visit, type YAMLMap } from 'yaml';
-import { lineEnd, lineStart } from './entries.ts';
+import { lineStart } from '../patch/nodes.ts';
+import { nextLine } from './entries.ts';
 import type { Splice } from './merge.ts';
 
 /** One definition of an alert, and how to give its field a value. */
@@ -32,7 +33,7 @@ function siteOf(text: string, rule: YAMLMap, field: string): RuleSite | undefine
   const quote = key.type === 'PLAIN' ? '' : '"';
   const pair = (to: string): string => `${quote}${field}${quote}: ${quote}${to}${quote}`;
   if (rule.flow) return { current: null, set: (to) => ({ at: end, remove: 0, insert: `, ${pair(to)}` }) };
-  const at = text.slice(0, lineEnd(text, end)).trimEnd().length;
+  const at = text.slice(0, nextLine(text, end)).trimEnd().length;
   const lead = `${text.includes('\r\n') ? '\r\n' : '\n'}${' '.repeat(start - lineStart(text, start))}`;
   return { current: null, set: (to) => ({ at, remove: 0, insert: `${lead}${pair(to)}` }) };
 }
@@ -46,7 +47,7 @@ export function ruleSites(text: string, alert: string, field: string): RuleSite[
       if (site) sites.push(site);
       if (!isScalar(node) || node.type !== 'BLOCK_LITERAL' || !node.range || !String(node.value).includes(alert))
         return;
-      const offset = lineEnd(text, node.range[0] + 1);
+      const offset = nextLine(text, node.range[0] + 1);
       for (const { current, set } of ruleSites(text.slice(offset, node.range[1]), alert, field)) {
         sites.push({ current, set: (to) => ({ ...set(to), at: set(to).at + offset }) });
       }

@@ -30,6 +30,7 @@ it.each([
 
 it.each([
   ['oom-last-of-three', 'memory-limit', 'memory: 40Mi', 'memory: 64Mi'],
+  ['service-selector-typo', 'set-field', 'app: wish-list', 'app: wishlist'],
   ['hpa-target-missing', 'misspelt-key', /name: transcode\b/, 'name: transcoder'],
 ])('computes the fix for the recorded %s', async (name, kind, bad, good) => {
   const drafted = await draftFor(name, manifests(name));

@@ -1,7 +1,8 @@
 import { isMap, isScalar, isSeq } from 'yaml';
 import { diff } from '../../domain/field-paths.ts';
 import type { FileEdit } from '../../domain/gitops.ts';
-import { commentStart, documentsOf, type Entry, entriesOf, lineEnd, lineStart } from './entries.ts';
+import { lineStart } from '../patch/nodes.ts';
+import { commentStart, documentEntries, type Entry, entriesOf, nextLine } from './entries.ts';
 import { hunks, linesOf, type Splice, spliced } from './merge.ts';
 
 /** The smallest piece of a commit that can be taken back alone. Its splices are on the file as the commit left it. */
@@ -32,7 +33,7 @@ function prefixOf(text: string, { start }: Entry): string {
 /** Its whole lines, with the comment above unless the other version has that too. */
 function blockOf(text: string, entry: Entry, other: string): [number, number] {
   const [comment, line] = [commentStart(text, entry.start), lineStart(text, entry.start)];
-  return [other.includes(text.slice(comment, line)) ? line : comment, lineEnd(text, entry.end)];
+  return [other.includes(text.slice(comment, line)) ? line : comment, nextLine(text, entry.end)];
 }
 
 function byLine({ before, after }: Sides, offset = 0): Piece[] {
@@ -65,7 +66,7 @@ function removal(sides: Sides, siblings: Entry[], index: number, level: Level): 
   const { before, after } = sides;
   const [previous, entry, next] = [siblings[index - 1], siblings[index] as Entry, siblings[index + 1]];
   let [at, end] = blockOf(after, entry, before);
-  if (level === 'documents' && previous) at = lineEnd(after, previous.end);
+  if (level === 'documents' && previous) at = nextLine(after, previous.end);
   else if (level === 'documents' && next) end = commentStart(after, next.start);
   else if (entry.flow && previous) [at, end] = [previous.end, entry.end];
   else if (entry.flow || prefixOf(after, entry).trim()) [at, end] = [entry.start, next?.start ?? entry.end];
@@ -88,9 +89,9 @@ function insertion({ before, after }: Sides, olds: Entry[], index: number, nows:
   if (inline)
     return put(first.start, next ? before.slice(entry.start, next.start) : `${before.slice(entry.start, entry.end)}, `);
   let [from, to] = blockOf(before, entry, after);
-  if (level === 'documents' && anchor && previous) from = lineEnd(before, previous.end);
+  if (level === 'documents' && anchor && previous) from = nextLine(before, previous.end);
   else if (level === 'documents' && next) to = commentStart(before, next.start);
-  const at = anchor ? lineEnd(after, anchor.end) : blockOf(after, first, before)[0];
+  const at = anchor ? nextLine(after, anchor.end) : blockOf(after, first, before)[0];
   return put(at, `${at > 0 && after[at - 1] !== '\n' ? '\n' : ''}${before.slice(from, to)}`);
 }
 
@@ -150,12 +151,12 @@ function inEntries(sides: Sides, olds: Entry[], found: Entry[], level: Level): P
 export function undoingsOf(file: FileEdit): Undoing[] {
   const { before, after } = file;
   if (before === null || after === null) return [{ file, splices: [] }];
-  const [olds, nows] = [documentsOf(before), documentsOf(after)];
+  const [olds, nows] = [documentEntries(before), documentEntries(after)];
   const pieces = olds?.length && nows?.length ? inEntries({ before, after }, olds, nows, 'documents') : undefined;
   const sound =
     pieces &&
     sameData(
-      documentsOf(
+      documentEntries(
         spliced(
           after,
           pieces.flatMap(({ splices }) => splices),

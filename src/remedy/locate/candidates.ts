@@ -5,7 +5,7 @@ import { textAt } from './controllers.ts';
 import { layersOf, manifestsOf } from './layout.ts';
 import type { Place } from './origins.ts';
 import type { Refusal } from './reads.ts';
-import { joined } from './snapshot.ts';
+import { isManifest, joined } from './snapshot.ts';
 import { sameScalar } from './values.ts';
 
 export interface Candidate extends Place {
@@ -114,6 +114,13 @@ export async function candidateAt(
   }
   const rendered = findObject(objects, ref, origin.namespace);
   if (!rendered) return undefined;
+  // Two environments in one folder: only a search, which takes each file alone, can tell them apart.
+  const twin = findObject(
+    objects.filter((each) => each !== rendered),
+    ref,
+    origin.namespace,
+  );
+  if (twin && origin.type === 'plain' && !isManifest(origin.path)) return undefined;
   const namesNamespace = Boolean(namespaceOf(rendered) || origin.namespace);
   return { ...place, rendered: structuredClone(rendered), namesNamespace, ...likeness([rendered], live) };
 }
@@ -142,6 +149,6 @@ export function choose(candidates: Candidate[], ref: Ref, cluster: string): Cand
   }, candidates);
   if (best.length < 2) return best[0];
   return {
-    refused: `${describeRef(ref)} could come from ${listOf(best.map(labelOf))}, and nothing tells them apart. Name the right one in the repository's "origins", with its "clusters".`,
+    refused: `${describeRef(ref)} could come from ${listOf(best.map(labelOf))}, and nothing tells them apart. Name the right one in the repository's "origins", with its "clusters", or give its folder as --repo.`,
   };
 }

@@ -73,7 +73,11 @@ function verdictOn(before: unknown, after: unknown, { from, to }: FieldChange): 
   if (typeof after === 'object' && !Array.isArray(after)) return true;
   if (isShownAs(inline(after), to)) return true;
   if (typeof before !== 'string' || typeof after !== 'string' || !`${before}${after}`.includes('\n')) return false;
-  if (from === NOT_KNOWN) return false;
+  if (from === NOT_KNOWN) {
+    // Such a report shows only the line at fault. A commit that already found it there changed another part.
+    const hasLine = (text: string): boolean => text.split('\n').some((line) => isShownAs(line, to));
+    return hasLine(after) && (!hasLine(before) || undefined);
+  }
   return (to === '' ? hasLineIn(before, after, from ?? '') : hasLineIn(after, before, to)) || undefined;
 }
 
@@ -114,7 +118,7 @@ async function byRendering(
   return undefined;
 }
 
-/** Whether the files' own text shows the change: in the object or a patch of it, or in a value that feeds it. */
+/** Whether the files' own text shows the change: in the object or a patch of it, or in a value or a generator's literal that feeds it. */
 function showsChange({ path, before, after }: FileEdit, object: Ref, field: FieldChange | undefined): boolean {
   if (before === null || after === null) return false;
   const [old, now] = [documentsIn(before), documentsIn(after)];
@@ -132,7 +136,9 @@ function showsChange({ path, before, after }: FileEdit, object: Ref, field: Fiel
     value !== null && typeof shown === 'string' && (shown === value || shown.endsWith(`:${value}`));
   const lastKey = (text: string): string | undefined => text.split('.').at(-1);
   return diff(old.filter(feeds), now.filter(feeds)).some(
-    (each) => agrees(each.to, to) && (agrees(each.from, from) || lastKey(each.path) === lastKey(field.path)),
+    (each) =>
+      `data.${each.to}` === `${field.path}=${to}` ||
+      (agrees(each.to, to) && (agrees(each.from, from) || lastKey(each.path) === lastKey(field.path))),
   );
 }
 

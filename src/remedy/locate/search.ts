@@ -39,6 +39,19 @@ async function chartOrigins(snapshot: Snapshot, path: string, ref: Ref, live?: K
   }));
 }
 
+/** Teams also keep an environment's values away from its chart. Such a file counts only if it explains the object better. */
+async function withValuesFrom(files: string[], found: Candidate[], ref: Ref, live?: KubeObject): Promise<Candidate[]> {
+  const chart = found.find(({ origin }) => origin.type === 'helm');
+  const exact = found.some(({ rendered, unlike }) => rendered && unlike === 0);
+  if (!chart || exact || files.length > MAX_RENDERS) return [];
+  const better: Candidate[] = [];
+  for (const file of files) {
+    const each = await candidateAt({ ...chart, origin: { ...chart.origin, valuesFiles: [file] } }, ref, live);
+    if (each && found.every(({ like, unlike }) => each.like > like && each.unlike <= unlike)) better.push(each);
+  }
+  return better;
+}
+
 /** Everything in one repository that yields the object. A base counts only if no overlay does. */
 export async function search(tip: Tip, ref: Ref, live: KubeObject | undefined): Promise<Candidate[] | Refusal> {
   const { snapshot } = tip;
@@ -90,5 +103,7 @@ export async function search(tip: Tip, ref: Ref, live: KubeObject | undefined): 
     }
     if (found.length > 0) break;
   }
+  const values = outside.filter((file) => /values/i.test(file) && !used.has(file));
+  found.push(...(await withValuesFrom(values, found, ref, live)));
   return snapshot.failure ? { refused: snapshot.failure.reason, passing: true } : found;
 }

@@ -73,10 +73,13 @@ export async function originsOf(
     const builder = builderOf(path, shelf, edits);
     const using: Origin[] = [];
     for (const origin of known) if (await uses(origin, path, builder, shelf)) using.push(origin);
-    const guess = { repository: shelf.snapshot.worktree.name, ...(builder ?? { type: 'plain' as const, path }) };
+    const guess: Origin = {
+      repository: shelf.snapshot.worktree.name,
+      ...(builder ?? { type: 'plain' as const, path }),
+    };
     // A whole folder of plain files may hold what is no manifest, and one file is enough to see the change.
     const narrowed = using.map((origin) => (origin.type === 'plain' ? { ...origin, path } : origin));
-    const chosen = (narrowed.length > 0 ? narrowed : [guess]).map((origin) => ({
+    const chosen: Origin[] = (narrowed.length > 0 ? narrowed : [guess]).map((origin) => ({
       ...(namespace && { namespace }),
       ...origin,
     }));

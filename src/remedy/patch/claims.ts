@@ -59,11 +59,44 @@ export function checkClaims(results: readonly Result[], claims: readonly Claim[]
       const fitting = about.filter((claim) => claim.action === action);
       const paths = unclaimedPaths(outcome, fitting);
       if (fitting.length > 0 && paths.length === 0) continue;
-      const what = `${paths.length > 0 ? `${listOf(paths)} of ` : ''}${describeRef(object)}`;
-      return {
-        refused: `The edit would ${action} ${what}, which it does not claim to. Narrow it, or make the change by hand.`,
-      };
+      return unclaimed(outcome, paths);
     }
+  }
+  return undefined;
+}
+
+function unclaimed({ object, action }: Outcome, paths: string[]): Refusal {
+  const what = `${paths.length > 0 ? `${listOf(paths)} of ` : ''}${describeRef(object)}`;
+  return {
+    refused: `The edit would ${action} ${what}, which it does not claim to. Narrow it, or make the change by hand.`,
+  };
+}
+
+/** A chart's template may parse as YAML, with an expression or a map in place of the name. */
+function isTemplated({ name }: Ref): boolean {
+  return typeof name !== 'string' || name.includes('{{');
+}
+
+/** Whether a document in a file may become this object, since a kustomization can add to its name and move it. */
+export function isSourceOf(declared: Ref, object: Ref): boolean {
+  return (
+    declared.kind === object.kind &&
+    declared.group === object.group &&
+    (isTemplated(declared) || object.name.includes(declared.name))
+  );
+}
+
+/** For an origin that cannot be rendered: what its files declare is held against the claims instead. */
+export function checkDeclared({ origin, outcomes }: Result, claims: readonly Claim[]): Refusal | undefined {
+  for (const outcome of outcomes) {
+    // A document that comes or goes in a kustomization may be a patch, which only changes its object.
+    const fitting = claims.filter(
+      ({ object, action }) =>
+        isSourceOf(outcome.object, object) &&
+        (action === outcome.action || (action === 'change' && origin.type === 'kustomize')),
+    );
+    const paths = unclaimedPaths(outcome, fitting);
+    if (fitting.length === 0 || paths.length > 0) return unclaimed(outcome, paths);
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import type { FileEdit, Origin } from '../../domain/gitops.ts';
 import { describeRef } from '../../domain/objects.ts';
 import type { FixKind } from '../../domain/proposals.ts';
-import { type Claim, checkClaims, claimsOn, hasClaimed, type Result } from './claims.ts';
+import { type Claim, checkClaims, checkDeclared, claimsOn, hasClaimed, isSourceOf, type Result } from './claims.ts';
 import { declaredOutcomes, type Outcome, outcomesOf, valuesOutcomes } from './effects.ts';
 import type { Refusal } from './files.ts';
 import { type Renderer, type Rendering, renderBoth } from './rendering.ts';
@@ -28,6 +28,15 @@ function placed(outcome: Outcome, origin: Origin, claims: readonly Claim[]): Out
   return { ...outcome, object: { ...outcome.object, namespace } };
 }
 
+/** Under the name and namespace that the cluster knows, where verification will look for it. */
+function asClaimed(outcome: Outcome, claims: readonly Claim[]): Outcome {
+  const sources = claims.filter(({ object }) => isSourceOf(outcome.object, object));
+  const claim = sources.find(({ object }) => object.name === outcome.object.name) ?? sources[0];
+  return claim
+    ? { ...outcome, object: claim.object, action: outcome.fields.length > 0 ? outcome.action : claim.action }
+    : outcome;
+}
+
 /** What the edits do to every origin, if that is something and all of it is claimed. */
 export async function measure(
   renderer: Renderer,
@@ -51,10 +60,13 @@ export async function measure(
   }
   const results = renderings.map((rendering) => ({ origin: rendering.origin, outcomes: outcomesOf(rendering) }));
   const refusal =
-    checkNoSecretObject([...results.flatMap((result) => result.outcomes), ...declared]) ?? checkClaims(results, claims);
+    checkNoSecretObject([...results.flatMap((result) => result.outcomes), ...declared]) ??
+    checkClaims(results, claims) ??
+    (blind && checkDeclared({ origin: blind.origin, outcomes: declared }, claims));
   if (refusal) return refusal;
   if (blind && claims[0] && results.every((result) => result.outcomes.length === 0)) {
-    results.push({ origin: blind.origin, outcomes: [...declared, ...valuesOutcomes(edits, claims[0].object)] });
+    const outcomes = declared.map((outcome) => asClaimed(outcome, claims));
+    results.push({ origin: blind.origin, outcomes: [...outcomes, ...valuesOutcomes(edits, claims[0].object)] });
   }
   const changed = results
     .filter((result) => result.outcomes.length > 0)

@@ -68,11 +68,11 @@ export function findDocument(text: string, object: Ref): number | undefined {
   return index;
 }
 
-export function keyOf(entry: Entry): string | undefined {
+function keyOf(entry: Entry): string | undefined {
   return isPair(entry) && isScalar(entry.key) ? String(entry.key.value) : undefined;
 }
 
-export function valueNodeOf(entry: Entry): ParsedNode | null {
+function valueNodeOf(entry: Entry): ParsedNode | null {
   return isNode(entry) ? entry : entry.value;
 }
 

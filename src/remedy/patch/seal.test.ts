@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Drafted } from '../../domain/proposals.ts';
 import { present, unknown } from '../../domain/reads.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
+import { openFolder } from '../../sources/git/folder.ts';
 import { memoryWorktree } from '../testing/worktree.ts';
 import { pullRequestBody } from './body.ts';
 import { outcomesOf } from './effects.ts';
@@ -147,6 +148,29 @@ test('random values are no change, a shared base shows, and a missing renderer i
     unrendered: 'helm is not installed.',
     effects: [{ fields: [{ path: 'data.mode' }] }],
   });
+});
+
+test('an unrendered patch is held against its claims', async () => {
+  const worktree = { ...repository(), render: async () => unknown('not-configured', 'kustomize is not installed.') };
+  const refusalFor = async (after: string) => refusalOf(await sealed({ edits: [{ ...edit, after }] }, worktree));
+  expect(await refusalFor(edit.after.replace('"1"', '"2"'))).toContain('change data.size of');
+  expect(await refusalFor(`${edit.after}---\n${map('b')}`)).toContain('create ConfigMap shop/b');
+});
+
+test('no file is written in place of a link, or through one', async () => {
+  const dir = mkdtempSync(join(tmpdir(), 'lookout-patch-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  for (const folder of ['apps', 'private']) mkdirSync(join(dir, folder));
+  writeFileSync(join(dir, edit.path), before);
+  symlinkSync('../private', join(dir, 'apps/out'));
+  symlinkSync('../private/b.yaml', join(dir, 'apps/b.yaml'));
+  const worktree = await openFolder(dir);
+  const base = (await worktree.tip(signal)).value;
+  for (const path of ['apps/out/b.yaml', 'apps/b.yaml']) {
+    const edits = [{ path, before: null, after: map('b') }];
+    const claims = [{ object: ref('b'), action: 'create' as const }];
+    expect(refusalOf(await sealed({ worktree, base, edits, claims }))).toContain('link');
+  }
 });
 
 test('refresh follows other commits, and names the one in conflict', async () => {

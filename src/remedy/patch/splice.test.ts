@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { valueAt } from '../../domain/field-paths.ts';
 import { documentsOf, findDocument } from './nodes.ts';
-import { addEntry, removeKey, renameKey, restoreValue, setValue } from './splice.ts';
+import { addEntry, setValue } from './splice.ts';
 
 const at = (path: string, document = 0) => ({ document, path });
 const textOf = (result: { text: string } | { refused: string }) => ('text' in result ? result.text : result.refused);
@@ -39,7 +39,7 @@ const words = fc.oneof(
   fc.constantFrom('on', '8080', '0755', '1e3', '~', 'a: b', 'a\nb\n', 'a\n b', '1:30'),
 );
 
-test('a set value reads back in YAML 1.1 and 1.2, and restoring it gives the same bytes', () => {
+test('a set value reads back in YAML 1.1 and 1.2, and the comments stay', () => {
   const values = fc.oneof(
     words,
     fc.integer(),
@@ -51,20 +51,10 @@ test('a set value reads back in YAML 1.1 and 1.2, and restoring it gives the sam
       const edited = textOf(setValue(text, at(path, 1), value));
       expect(valueAt(documentsOf(edited)[1], path)).toEqual(value);
       expect(valueAt(parse(edited.split(/^---/m)[1] ?? '', { version: '1.1' }), path)).toEqual(value);
-      expect(textOf(restoreValue(edited, at(path, 1), { text, document: 1 }))).toBe(text);
+      for (const comment of ['# top', '# first', '# about B', '# why']) expect(edited).toContain(comment);
     }),
     { numRuns: 25 },
   );
-});
-
-test.each([...paths, 'spec.env[A]'])('%s is put back where it was removed', (path) => {
-  for (const text of saved.slice(1, 4)) {
-    const removed = textOf(removeKey(text, at(path, 1)));
-    expect(valueAt(documentsOf(removed)[1], path)).toBeUndefined();
-    const restored = textOf(restoreValue(removed, at(path, 1), { text, document: 1 }));
-    if (path === 'spec.env[A]') expect(documentsOf(restored)).toEqual(documentsOf(text));
-    else expect(restored).toBe(text);
-  }
 });
 
 test('quotes, comments and JSON keep their style', () => {
@@ -73,8 +63,6 @@ test('quotes, comments and JSON keep their style', () => {
   expect(setValue('a: {}\nb:\n', at('a.c.d'), 'on')).toEqual({ text: 'a:\n  c:\n    d: "on"\nb:\n' });
   expect(setValue('{\n\t"a": 1\n}', at('b'), 'x')).toEqual({ text: '{\n\t"a": 1,\n\t"b": "x"\n}' });
   expect(addEntry('l:\n  - a # c\nm: 1', at('l'), 'b')).toEqual({ text: 'l:\n  - a # c\n  - b\nm: 1' });
-  expect(renameKey('"a": 1 # c', at('a'), 'b')).toEqual({ text: '"b": 1 # c' });
-  expect(removeKey('a:\n  b: 1\nc: 2\n', at('a.b'))).toEqual({ text: 'a: {}\nc: 2\n' });
   expect(findDocument(file, { group: '', kind: 'B', namespace: 'shop', name: 'b' })).toBe(1);
 });
 

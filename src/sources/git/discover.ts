@@ -28,7 +28,10 @@ async function ifReadable<T>(
   }
 }
 
-/** The charts, the kustomizations that no other builds on, and the folders of plain manifests that neither uses. */
+/**
+ * The kustomizations that no other builds on, and the folders of plain manifests that none uses. A chart is left to the
+ * search, since its release and its values depend on the object.
+ */
 export async function discoverOrigins(files: Snapshot, under: string, signal: AbortSignal): Promise<MappedOrigin[]> {
   const paths = filesUnder(files, under).filter((path) => !/(^|\/)\./.test(path.slice(under.length)));
   const allCharts = paths.filter((path) => posix.basename(path) === 'Chart.yaml').map(folderOf);
@@ -53,7 +56,6 @@ export async function discoverOrigins(files: Snapshot, under: string, signal: Ab
   const at = (folder: string, type: Origin['type']): MappedOrigin => ({ path: folder || '.', type });
   if (charts.length + built.length === 0) return [at(under, 'plain')];
   return [
-    ...charts.map((folder) => at(folder, 'helm')),
     ...built.filter((folder) => !used.has(folder)).map((folder) => at(folder, 'kustomize')),
     ...[...plain].map((folder) => ({ ...at(folder, 'plain'), recurse: false })),
   ];

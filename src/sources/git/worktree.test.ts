@@ -88,11 +88,7 @@ test('a folder without Git has no history, and its origins are found', async () 
   }
   const worktree = await openFolder(join(folder, 'plain'));
   const { commit } = (await worktree.tip(signal)).value;
-  expect(worktree.origins.map(({ path, type }) => `${type} ${path}`)).toEqual([
-    'helm chart',
-    'kustomize prod',
-    'plain loose',
-  ]);
+  expect(worktree.origins.map(({ path, type }) => `${type} ${path}`)).toEqual(['kustomize prod', 'plain loose']);
   expect((await worktree.log(commit, [], 5, signal)).value).toEqual([]);
   writeFileSync(join(folder, 'plain/loose/a.yaml'), 'changed');
   expect((await worktree.read(commit, 'loose/a.yaml', signal)).reason).toMatch('changed while it was being read');

@@ -24,7 +24,7 @@ export function killedByProbe(exit: Exit): ExitReading | undefined {
   const kind = kill ? (/startup/.test(kill.message ?? '') ? 'startup' : 'liveness') : killerByTiming(container);
   if (!kind) return undefined;
   const failure = probeFailure(world, container, kind);
-  const { misconfigured, ...reading } = readProbe(container, kind, failure, log);
+  const { misconfigured, ...reading } = readProbe(container, kind, failure, log, exit.workload.object);
   const evidence = [...citeEvents(failure?.event, kill), ...reading.evidence.slice(failure ? 1 : 0)];
   const ruledOut = [`Container ${container.name} was not killed for lack of memory, and did not exit by itself.`];
   if (!misconfigured && wasStillStarting(exit, kind, failure)) {

@@ -36,7 +36,7 @@ function explain(container: PodContainer, workload: Workload, world: World): Fau
   if (!probe) return [];
   const failure = probeFailure(world, container, kind);
   const log = currentLog(world, container);
-  const { misconfigured, fix, ...reading } = readProbe(container, kind, failure, log);
+  const { misconfigured, fix, edit, ...reading } = readProbe(container, kind, failure, log, workload.object);
   const started = timeOf(status.state?.running?.startedAt) ?? world.now;
   const unready = timeOf(conditionOf(pod, 'Ready')?.lastTransitionTime) ?? started;
   const fault = inPod(pod, workload, {
@@ -46,7 +46,7 @@ function explain(container: PodContainer, workload: Workload, world: World): Fau
     container: name,
     symptom: 'is not ready',
     explanation: `${reading.explanation} The pod has had no traffic for ${duration(world.now - unready)}.`,
-    remedy: { summary: fix, commands: [logsCommand(log.query)] },
+    remedy: { summary: fix, commands: [logsCommand(log.query)], ...(edit && { edit }) },
     since: unready,
     touches: namedIn(reading.clues.join('\n'), reading.touches),
   });

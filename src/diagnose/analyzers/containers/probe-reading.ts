@@ -1,4 +1,7 @@
 import type { LogEntry } from '../../../domain/logs.ts';
+import { onlyNear } from '../../../domain/near.ts';
+import type { KubeObject } from '../../../domain/objects.ts';
+import type { RemedyEdit } from '../../../domain/report.ts';
 import { clip, listOf } from '../../../domain/text.ts';
 import type { Citation } from '../../../evidence/book.ts';
 import { touchingContainer, type Weights } from '../../changes/touches.ts';
@@ -6,6 +9,7 @@ import { citeEvents, citeLog, citeObject } from '../../cite.ts';
 import { compact } from '../../collections.ts';
 import { conditionOf } from '../../conditions.ts';
 import type { ContainerLog } from '../../container-logs.ts';
+import { type Swap, swapping } from '../../edits.ts';
 import type { Touches } from '../../fault.ts';
 import type { PodContainer } from '../../graph/containers.ts';
 import { headline } from '../../logs/telling.ts';
@@ -22,6 +26,7 @@ export interface ProbeReading {
   /** One or two sentences, without the consequence. */
   explanation: string;
   fix: string;
+  edit?: RemedyEdit;
   evidence: Citation[];
   /** What the application said was wrong. Empty when the probe is at fault. */
   clues: string[];
@@ -32,6 +37,13 @@ interface Mismatch {
   why: string;
   fix: string;
   entries?: LogEntry[];
+  /** Only where one right value is proven. */
+  swap?: Swap | undefined;
+}
+
+/** In every probe of the container, since the same wrong value fails each. */
+function inProbes({ name }: PodContainer, field: 'port' | 'path'): Swap['accepts'] {
+  return (path) => path.includes(`ontainers[${name}].`) && new RegExp(`Probe\\.\\w+\\.${field}$`).test(path);
 }
 
 export function readProbe(
@@ -39,6 +51,7 @@ export function readProbe(
   kind: ProbeKind,
   failure: ProbeFailure | undefined,
   log: ContainerLog,
+  workload: KubeObject | undefined,
 ): ProbeReading {
   const probe = probeOf(container, kind);
   const mismatch = failure && !passedBefore(container, kind) ? mismatchOf(container, kind, failure, log) : undefined;
@@ -67,6 +80,7 @@ export function readProbe(
       (timeout
         ? 'Find what makes the application slow to answer, or raise the timeout.'
         : 'Find why the application fails this check, and make sure that it is the right one.'),
+    ...swapping(workload, mismatch?.swap),
     evidence: [
       ...citeEvents(failure?.event),
       citeObject(container.pod, { container: container.name, [`${kind}Probe`]: probe, ports: container.spec.ports }),
@@ -97,9 +111,12 @@ function mismatchOf(
   const port = probedPort(container, probe);
   if (typeof port === 'string') {
     const names = compact((container.spec.ports ?? []).map(({ name }) => name));
+    const why = `The container has no port of that name${names.length ? `, only ${listOf(names)}` : ''}.`;
+    const to = onlyNear(port, names);
     return {
-      why: `The container has no port of that name${names.length ? `, only ${listOf(names)}` : ''}.`,
+      why,
       fix: 'Name a port that the container declares.',
+      swap: to ? { from: port, to, basis: why, accepts: inProbes(container, 'port') } : undefined,
     };
   }
   const script = (probe?.exec?.command ?? []).join(' ').replace(/^\S*sh -c /, '');
@@ -132,14 +149,20 @@ function mismatchOf(
   const served = listening.length ? compact(listening.map((each) => each.port)) : declared;
   if (served.length === 0 || served.includes(port)) return undefined;
   const ports = listOf([...new Set(served)].map(String));
+  const why = listening.length ? `The application listens on ${ports}.` : `The container declares only port ${ports}.`;
+  const [to, another] = new Set(served);
+  // A port that is declared too may be a second server that has not come up.
+  const proven = to && !another && listening.some(({ loopback }) => !loopback) && !declared.includes(port);
   return {
-    why: listening.length ? `The application listens on ${ports}.` : `The container declares only port ${ports}.`,
+    why,
+    swap: proven ? { from: port, to, basis: why, accepts: inProbes(container, 'port') } : undefined,
     fix: `Point the probe at port ${ports}, or make the application listen on ${port}.`,
     entries: listening.map(({ entry }) => entry),
   };
 }
 
-function wrongPath({ spec }: PodContainer, path: string, status: number, log: ContainerLog): Mismatch {
+function wrongPath(container: PodContainer, path: string, status: number, log: ContainerLog): Mismatch {
+  const { spec } = container;
   const others = [spec.readinessProbe, spec.livenessProbe, spec.startupProbe].map((probe) => probe?.httpGet?.path);
   const requests = (log.digest?.templates ?? []).map(({ last }) => last);
   const passing = others.find(
@@ -147,7 +170,14 @@ function wrongPath({ spec }: PodContainer, path: string, status: number, log: Co
       other && other !== path && requests.some(({ text }) => text.includes(`${other} `) && /\b200\b/.test(text)),
   );
   const guarded = status === 401 || status === 403;
+  const probes = [spec.readinessProbe, spec.livenessProbe, spec.startupProbe].filter((probe) => probe?.httpGet);
+  const onePort = new Set(probes.map((probe) => probedPort(container, probe))).size === 1;
+  const basis = `The application answers ${path} with ${status}, and ${passing} with 200.`;
   return {
+    swap:
+      passing && onePort && status === 404
+        ? { from: path, to: passing, basis, accepts: inProbes(container, 'path') }
+        : undefined,
     why: guarded
       ? 'The application is up, but that path is not open to the kubelet.'
       : `The application is up, but does not serve that ${status === 404 ? 'path' : 'request'}${passing ? `; it answers ${passing}` : ''}.`,

@@ -1,5 +1,6 @@
 import { nearest } from '../../../domain/near.ts';
 import { describeRef, type Pod, qualifiedName, type Ref, refKey, refOf } from '../../../domain/objects.ts';
+import type { RemedyEdit } from '../../../domain/report.ts';
 import { formatSelector, selects } from '../../../domain/selectors.ts';
 import { count, listOf } from '../../../domain/text.ts';
 import type { Citation } from '../../../evidence/book.ts';
@@ -78,6 +79,27 @@ function likeness(selector: Record<string, string>, labels: Labels): number {
   return Object.entries(selector).reduce((sum, pair) => sum + closeness(pair), 0);
 }
 
+/**
+ * Only for values that are misspelt. A Service that selects its own name may have lost its workload, and pods that
+ * another Service serves may be another version, so neither is pointed at a look-alike.
+ */
+function respeltSelector(service: Service, wrong: [string, string][], meant: Pod, world: World): { edit?: RemedyEdit } {
+  const owner = ownerOf(world, meant);
+  const { name } = refOf(service);
+  const taken = servicesOf(world, workloadAt(world, owner)).length > 0;
+  if (owner.name !== name && (taken || wrong.some(([, value]) => value === name))) return {};
+  const fields = wrong.flatMap(([key, from]) => {
+    const to = nearest(from, [meant.metadata?.labels?.[key] ?? '']);
+    return to && !differInNumber(from, to) ? { path: `spec.selector.${key}`, from, to } : [];
+  });
+  const basis = `No pod has the selector's labels, and only those of ${describeRef(owner)} are spelt nearly so.`;
+  return fields.length === wrong.length ? { edit: { fields, basis } } : {};
+}
+
+function differInNumber(a: string, b: string): boolean {
+  return a.replace(/\D/g, '') !== b.replace(/\D/g, '');
+}
+
 function selectsNothing(service: Service, selector: Record<string, string>, world: World): Fault {
   const ref = refOf(service);
   const score = (pod: Pod): number => {
@@ -138,6 +160,8 @@ function selectsNothing(service: Service, selector: Record<string, string>, worl
     remedy: {
       summary: `Make the selector match the pods of ${describeRef(owner)}.`,
       commands: [kubectlOn(ref, 'edit')],
+      ...(candidates.every((pod) => pod === meant || score(pod) < score(meant)) &&
+        respeltSelector(service, wrong, meant, world)),
     },
     touches: ({ path }) => (wrong.some(([key]) => path.endsWith(`selector.${key}`)) ? 2 : 0),
   };

@@ -1,10 +1,12 @@
-import { nearest } from '../../../domain/near.ts';
+import { formatPath, segmentOf } from '../../../domain/field-paths.ts';
+import { nearest, onlyNear } from '../../../domain/near.ts';
 import { describeRef, namespaceOf, type Pod, qualifiedName, refKey, refOf } from '../../../domain/objects.ts';
 import { listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeLog, citeObject, inline } from '../../cite.ts';
 import { compact, uniqueBy } from '../../collections.ts';
 import { logQuery } from '../../container-logs.ts';
+import { swapping } from '../../edits.ts';
 import type { Fault, ObjectAnalyzer } from '../../fault.ts';
 import { containersOf } from '../../graph/containers.ts';
 import { ownerOf } from '../../graph/owners.ts';
@@ -150,6 +152,15 @@ function check(world: World, service: Service, port: ServicePort, pod: Pod, back
     !/\b\d{4,5}\b/.test(inline(containersOf(pod).map(({ spec }) => [spec.command, spec.args])))
   )
     return undefined;
+  const only = served.length === 1 && !sibling && !sideline ? served[0] : undefined;
+  const named = target === undefined ? onlyNear(String(port.targetPort), names) : undefined;
+  const proven = named ?? only;
+  // A port that the pods name is still meant by name.
+  const byName = target === undefined && names.length === 1 && stated.length === 1 && stated[0] === only;
+  const right = unproven || backends.length > 1 ? undefined : byName ? names[0] : proven;
+  const field = formatPath(['spec', 'ports', segmentOf({ ...port, name: port.name || undefined }, 0), 'targetPort']);
+  const from = port.targetPort ?? port.port ?? 0;
+  const basis = `The pods of ${describeRef(owner)} ${has}.`;
   return {
     ...common,
     cause: 'service-target-port-wrong',
@@ -160,8 +171,9 @@ function check(world: World, service: Service, port: ServicePort, pod: Pod, back
     title: `Service ${qualifiedName(ref)} sends traffic to targetPort ${port.targetPort ?? port.port}, but its pods ${has}`,
     explanation: `Port ${port.port} of the Service goes to port ${port.targetPort ?? port.port} of the pods of ${describeRef(owner)}. They are ready, but ${has}, so connections are refused.`,
     remedy: {
-      summary: `Set targetPort to ${near ?? served[0] ?? 'the port that the application listens on'}.`,
+      summary: `Set targetPort to ${right ?? near ?? served[0] ?? 'the port that the application listens on'}.`,
       commands: [kubectlOn(ref, 'edit')],
+      ...(right && swapping(service, { from, to: right, basis, accepts: (path) => path === field })),
     },
     touches: touching([/ports/, 2]),
   };

@@ -1,9 +1,12 @@
-import { type KubeObject, qualifiedName, refKey, refOf } from '../../../domain/objects.ts';
+import { valueAt } from '../../../domain/field-paths.ts';
+import { type KubeObject, nameOf, qualifiedName, refKey, refOf } from '../../../domain/objects.ts';
+import type { RemedyEdit } from '../../../domain/report.ts';
 import { selects } from '../../../domain/selectors.ts';
 import { listOf } from '../../../domain/text.ts';
 import { touching } from '../../changes/touches.ts';
 import { citeObject } from '../../cite.ts';
 import { groupBy } from '../../collections.ts';
+import { respelling, swapping } from '../../edits.ts';
 import type { Fault } from '../../fault.ts';
 import { podsBehind, type Service, selectorOf } from '../../graph/services.ts';
 import { isActive, isReady } from '../../graph/workloads.ts';
@@ -52,6 +55,7 @@ export function backendFaults(route: KubeObject, backends: RoutedBackend[], caus
                 ? 'Name a port that the Service offers.'
                 : "Correct the backend's name, or create the Service.",
             commands: [kubectlOn(object, 'edit')],
+            ...(object.kind === 'Ingress' && world.optional(() => ingressEdit(route, backend, service, world))),
           },
           touches: touching([/[bB]ackend/, 2]),
         },
@@ -71,6 +75,29 @@ export function backendFaults(route: KubeObject, backends: RoutedBackend[], caus
       },
     ];
   });
+}
+
+/** The one Service of nearly that name which has the port; or the one port of the Service that can be meant. */
+function ingressEdit(
+  ingress: KubeObject,
+  { service: { namespace, name }, port }: Backend,
+  service: Service | undefined,
+  world: World,
+): { edit?: RemedyEdit } {
+  if (!service) {
+    const offering = (world.list('Service', namespace).value ?? []).filter(({ spec }) =>
+      spec?.ports?.some((each) => each.port === port || each.name === port),
+    );
+    return respelling(ingress, name, offering.map(nameOf), (path) => path.endsWith('ackend.service.name'));
+  }
+  const ports = service.spec?.ports ?? [];
+  const [meant, another] = ports.length === 1 ? ports : ports.filter(({ targetPort }) => targetPort === port);
+  const to = typeof port === 'number' ? meant?.port : meant?.name;
+  if (port === undefined || !to || another) return {};
+  const basis = `Service ${name} has no port ${port}, and ${to} is ${ports.length === 1 ? 'its only one' : 'the one that leads there'}.`;
+  const accepts = (path: string): boolean =>
+    /service\.port\.\w+$/.test(path) && valueAt(ingress, path.replace(/port\.\w+$/, 'name')) === name;
+  return swapping(ingress, { from: port, to, basis, accepts });
 }
 
 function isDown(service: Service, world: World): boolean {

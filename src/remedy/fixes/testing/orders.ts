@@ -42,14 +42,14 @@ export function edited(cause, path, from, to) {
 }
 
 /** Drafts for a finding about `api`, in a cluster that has only `ranges` and a Prometheus that has only `peak`. */
-export function draft(worktree, finding, { peak = 0, ranges = [] } = {}) {
+export function draft(worktree, finding, { peak = 0, ranges = [], read = undefined } = {}) {
   const plain = { object: api, cause: 'crash-loop', title: 'shop/api is restarting', confidence: 'high', change: null };
   const series = peak ? [{ labels: {}, points: [[0, String(peak)]] }] : [];
   return draftFix({
     report: {},
     finding: { ...plain, affected: [], remedy: { summary: '', commands: [] }, ...finding },
     worktrees: [worktree],
-    read: { get: async () => absent, list: async ({ kind }) => present(kind === 'LimitRange' ? ranges : []) },
+    read: read ?? { get: async () => absent, list: async ({ kind }) => present(kind === 'LimitRange' ? ranges : []) },
     gate: { redactor: createRedactor(), read: async () => present(series) },
     signal: new AbortController().signal,
   } as never);
