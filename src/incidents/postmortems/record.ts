@@ -39,9 +39,11 @@ function causeIn(revisions: readonly Revision[]): IncidentRecord['cause'] {
   });
   const [first] = naming;
   // Once a fix has been rolled out, that is the change that a later revision sees.
-  const fullest = naming.findLast(
+  const alike = naming.filter(
     ({ finding }) => !first?.finding.change || finding.change?.at === first.finding.change.at,
   );
+  // Git may have been too slow for the last one.
+  const fullest = alike.findLast(({ finding }) => finding.change?.source) ?? alike.at(-1);
   return first && { ...(fullest ?? first), at: first.at };
 }
 
