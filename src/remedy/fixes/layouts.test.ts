@@ -110,3 +110,11 @@ it('reverts a value that a HelmRelease sets inline', async () => {
   const drafted = await draft(history([file('128Mi', 2), file('32Mi', 3)]), lowering, { read });
   expect(filesOf(drafted)).toEqual(file('128Mi', 3));
 });
+
+it('takes an ending in capitals, and names a file that does not parse', async () => {
+  const finding = edited('other', 'spec.replicas', 2, 3);
+  const drafted = await draft(history([{ 'api.YAML': deployment }], [{ path: '.' }]), finding);
+  expect(filesOf(drafted)).toEqual({ 'api.YAML': deployment.replace('replicas: 2', 'replicas: 3') });
+  const broken = history([{ 'api.yaml': deployment.replaceAll('  ', '\t') }], [{ path: '.' }]);
+  expect((await draft(broken, finding)).refused).toMatch(/Not all could be read: .*api\.yaml/);
+});

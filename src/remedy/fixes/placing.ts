@@ -86,7 +86,7 @@ async function findEdits({ object, located, fields }: Target, signal: AbortSigna
     if (!found) {
       const problem = before ? 'sets it and nothing else' : 'clearly sets it, and it cannot be rendered here';
       return {
-        refused: `No one place in ${origin.path} of ${origin.repository} ${problem}: in ${describeRef(object)}, ${moveOf(field)} by hand.`,
+        refused: `No one place in ${origin.repository}:${origin.path || '.'} ${problem}: in ${describeRef(object)}, ${moveOf(field)} by hand.`,
       };
     }
     files = withFile(files, found);

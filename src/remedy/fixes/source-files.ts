@@ -33,7 +33,7 @@ export async function filesHolding(
   signal: AbortSignal,
 ): Promise<SourceFile[]> {
   const paths = (answered(await worktree.list(commit, '', signal)) ?? []).filter((path) =>
-    /\.(ya?ml|json|rules)$/.test(path),
+    /\.(ya?ml|json|rules)$/i.test(path),
   );
   return (await readAll(worktree, commit, paths, signal)).filter(({ text }) => text.includes(wanted));
 }
@@ -70,7 +70,7 @@ export async function sourceFiles(located: Located, signal: AbortSignal): Promis
     return readAll(
       worktree,
       base.commit,
-      own.filter((path) => /\.(ya?ml|json)$/.test(path)),
+      own.filter((path) => /\.(ya?ml|json)$/i.test(path)),
       signal,
     );
   const chart = origin.foreignChart

@@ -114,7 +114,16 @@ async function sourceOf(
   const found = unmatched && survey.worktrees.length > 1 ? undefined : await searched(ref, live, survey);
   const names = listOf(survey.worktrees.map(({ name }) => name));
   const nothing = `Nothing in ${names} yields ${describeRef(ref)}. If it comes from there, name its folder in the repository's "origins".`;
-  return found ?? { refused: unmatched?.refused ?? nothing };
+  return found ?? { refused: unmatched?.refused ?? `${nothing}${await firstBroken(mapped.filter(isPlace))}` };
+}
+
+/** A file that does not parse may be the one that holds the object. As a sentence with a leading space, or nothing. */
+async function firstBroken(places: Place[]): Promise<string> {
+  for (const { snapshot, origin } of places.filter((place) => place.origin.type === 'plain')) {
+    const read = await snapshot.render(origin);
+    if (read.state === 'unknown') return ` Not all could be read: ${read.reason}`;
+  }
+  return '';
 }
 
 /** Where an object comes from: by its controller's word, else by the configured origins, else by a search. */
