@@ -1,9 +1,20 @@
 # shellcheck shell=bash
 # Adds Argo CD's controller and repo server.
 
+# The Applications go with their CRD. What they deployed stays.
+remove_argocd() {
+  local name
+  for name in argocd-{controller,repo-server,redis}; do
+    if [ -e "$RUN/svc/$name" ]; then stop_service "$name"; fi
+  done
+  k delete --ignore-not-found crd/{applications,appprojects,applicationsets}.argoproj.io >/dev/null
+  say "Argo CD is stopped"
+}
+
 cmd_argocd() {
   local c=$LAB_DIR/conda-argocd/bin d=$RUN/argocd
   need_up
+  case ${1:-} in '') ;; off) remove_argocd; return ;; *) die "usage: lab argocd [off]" ;; esac
   conda_env conda-argocd argocd-cli=3.4 redis-server
   ln -sf "$c/argocd" "$BIN/"
   k apply -f "$SRC/config/argocd.yaml" >/dev/null

@@ -10,6 +10,7 @@ import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
+import type { Proposal } from '../../../src/domain/proposals.ts';
 import type { Report } from '../../../src/domain/report.ts';
 import { labPath, until } from './lab.ts';
 
@@ -18,6 +19,7 @@ export interface Delivery {
   event: string;
   incident: { id: string };
   report: Report;
+  proposal?: Proposal;
   at: number;
 }
 
@@ -57,7 +59,7 @@ export async function freePort(): Promise<number> {
 }
 
 /** Starts `lookout serve` with the lab's read-only identity, an empty database and a receiver for its reports. */
-export async function startServer(sections: object = {}): Promise<RunningServer> {
+export async function startServer(sections: object = {}, users: object[] = []): Promise<RunningServer> {
   const env = { ...process.env, KUBECONFIG: labPath('LAB_READONLY_KUBECONFIG') };
   const args = [cliPath(), 'serve', '--config'];
   const deliveries: Delivery[] = [];
@@ -69,7 +71,7 @@ export async function startServer(sections: object = {}): Promise<RunningServer>
   const tokens = { webhookToken: randomBytes(24).toString('hex'), apiToken: randomBytes(24).toString('hex') };
   const config = {
     notify: [{ type: 'webhook', url: `http://127.0.0.1:${await listen(receiver)}/hook` }],
-    server: { listen: `127.0.0.1:${await freePort()}`, ...tokens },
+    server: { listen: `127.0.0.1:${await freePort()}`, ...tokens, users },
     storage: { url: `sqlite:${join(folder, 'lookout.db')}` },
     ...sections,
   };
