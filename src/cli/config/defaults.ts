@@ -26,7 +26,7 @@ export function defaultConfig(dir: string): Config {
     repositories: [],
     proposals: {
       tiers: { 1: 'open', 2: 'ask', 3: 'report' },
-      allow: ['revert-field', 'revert-commit', 'memory-limit', 'misspelt-key', 'rule-for'],
+      allow: ['revert-field', 'revert-commit', 'memory-limit', 'misspelt-key', 'rule-for', 'set-field'],
       draftReverts: true,
       shadow: false,
       approvalExpiry: 4 * hour,
