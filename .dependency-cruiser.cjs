@@ -5,6 +5,7 @@ const layers = [
   ['evidence'],
   ['diagnose', 'knowledge', 'engines', 'channels', 'remedy'],
   ['incidents'],
+  ['fleet'],
   ['server'],
   ['cli'],
 ];
@@ -30,7 +31,7 @@ module.exports = {
       name: 'outside-only-through-the-gate',
       severity: 'error',
       from: {
-        path: folders(['evidence', 'diagnose', 'knowledge', 'engines', 'channels', 'remedy', 'incidents']),
+        path: folders(['evidence', 'diagnose', 'knowledge', 'engines', 'channels', 'remedy', 'incidents', 'fleet']),
         pathNot: tests,
       },
       to: { path: folders(['sources']) },
