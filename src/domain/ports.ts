@@ -80,6 +80,8 @@ export interface ClusterSource {
   readonly defaultNamespace: string | undefined;
   /** The kubeconfig context, when one was asked for by name. The commands in a report then name it too. */
   readonly context?: string;
+  /** Which alerts are about it: see `clusterOfAlert`. */
+  readonly alertLabels?: Readonly<Record<string, string>> | 'by-name' | undefined;
   /** False for a file or a recording. */
   readonly live: boolean;
   /** Milliseconds since the epoch. For a file, the newest time in it. */
