@@ -1,4 +1,5 @@
 import type { Alert } from './alerts.ts';
+import type { AuditPart } from './audits.ts';
 import type { Recalled } from './memory.ts';
 import type { Ref } from './objects.ts';
 import type { RunbookRef } from './runbooks.ts';
@@ -93,7 +94,9 @@ export interface Finding {
   change: Change | null;
   evidence: string[];
   remedy: Remedy;
-  /** Only in a sweep: whether the previous sweep had it, and the time of the first that did. */
+  /** Only in an audit: where Git holds the object. */
+  file?: { repository: string; path: string; line?: number };
+  /** Only in a sweep or an audit: whether the previous sweep had it, and the time of the first that did. */
   sweep?: { state: 'new' | 'open'; firstSeen: string };
 }
 
@@ -171,8 +174,10 @@ export interface Report {
   status: ReportStatus;
   /** The most likely root cause first. */
   findings: Finding[];
-  /** Only in a sweep. */
+  /** Only in a sweep or an audit. */
   resolved?: Resolved[];
+  /** Only in an audit. */
+  audit?: AuditPart;
   /** Only in a sweep of the server's. */
   morning?: Morning;
   /** Only when a model was asked. */

@@ -18,6 +18,7 @@ export function defaultConfig(dir: string): Config {
     storage: { url: `sqlite:${resolve(dir, defaultDatabase)}`, retention: 30 * 24 * hour },
     alerts: { ignore: defaultIgnored, minSeverity: 'info', wait: 0, reopenWithin: hour, expireAfter: 24 * hour },
     sweep: { quiet: false },
+    audit: { exceptions: [] },
     deadlines: { source: 10_000, engine: 90_000, investigation: 120_000 },
     clusters: [],
     notify: [],

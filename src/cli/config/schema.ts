@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { alertsSection } from './sections/alerts.ts';
+import { auditSection } from './sections/audit.ts';
 import { clustersSection } from './sections/clusters.ts';
 import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
 import { linksSection } from './sections/links.ts';
@@ -25,6 +26,7 @@ export function configSchema(dir: string) {
     storage: storageSection(dir).prefault({}).describe('Where `lookout serve` keeps incidents.'),
     alerts: alertsSection.prefault({}).describe('Which alerts `lookout serve` takes up, and for how long.'),
     sweep: sweepSection.prefault({}).describe('The scheduled sweep of `lookout serve`.'),
+    audit: auditSection.prefault({}).describe('What `lookout audit` expects and excuses, and when the server audits.'),
     deadlines: deadlinesSection.prefault({}).describe('Time limits, each shorter than the next.'),
     clusters: clustersSection(dir).default([]).describe("Default: the current context, or the pod's identity."),
     notify: notifySection(dir).default([]).describe('Where `lookout serve` sends reports.'),
