@@ -17,6 +17,9 @@ export interface RunOrder {
   question: string | null;
   namespace: string | null;
   askedBy: string | null;
+  /** For a card's run: the agent whose work it is, and the card. Any other run is the investigator's. */
+  agent?: string;
+  task?: string;
   /** Lowest first. */
   priority: number;
 }
@@ -66,7 +69,7 @@ export interface RunReader {
 }
 
 export interface Runs extends RunReader {
-  add(order: RunOrder, now: number, dueAt?: number): Promise<RunHead>;
+  add(order: RunOrder & { id?: string }, now: number, dueAt?: number): Promise<RunHead>;
   head(id: string): Promise<RunHead | undefined>;
   /** Contents that are left out stay as they are. */
   save(head: RunHead, now: number, contents?: Partial<RunContents>): Promise<void>;

@@ -44,6 +44,8 @@ export interface Trajectory {
   at: string;
   engine: 'built-in' | 'holmes';
   model: string;
+  /** Without it, the investigator. */
+  agent?: string;
   brief: Brief;
   steps: RunStep[];
   /** What the tools added, numbered on from the brief's. */

@@ -83,7 +83,14 @@ export function runsIn(db: Database): Runs {
     async add(order, now, dueAt) {
       const head: RunHead = {
         ...order,
-        ...{ id: newId(now), createdAt: now, updatedAt: now, state: 'queued', attempts: 0, dueAt: dueAt ?? null },
+        ...{
+          id: order.id ?? newId(now),
+          createdAt: now,
+          updatedAt: now,
+          state: 'queued',
+          attempts: 0,
+          dueAt: dueAt ?? null,
+        },
         ...{ lease: null, outcome: null, reason: null, waitingFor: null, decision: null },
       };
       await db.insertInto('runs').values(rowOf(head, now)).execute();

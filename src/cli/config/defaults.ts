@@ -24,6 +24,7 @@ export function defaultConfig(dir: string): Config {
     notify: [],
     links: [],
     mcp: [],
+    agents: {},
     repositories: [],
     proposals: {
       tiers: { 1: 'open', 2: 'ask', 3: 'report' },

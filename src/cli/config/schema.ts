@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { agentsFit, agentsSection } from './sections/agents.ts';
 import { alertsSection } from './sections/alerts.ts';
 import { auditSection } from './sections/audit.ts';
 import { clustersSection } from './sections/clusters.ts';
@@ -33,6 +34,7 @@ export function configSchema(dir: string) {
     links: linksSection.default([]).describe('Links on each chat message, as URL templates.'),
     model: modelSection(dir).optional().describe('The model for questions, and for what code cannot settle.'),
     mcp: mcpSection(dir).default([]).describe('MCP servers whose tools the model may use.'),
+    agents: agentsSection.default({}).describe('Agent profiles by name. The investigator always exists.'),
     repositories: repositoriesSection(dir).default([]).describe('Git repositories that the model may read.'),
     proposals: proposalsSection.prefault({}).describe('Which fixes open a pull request, and which ask first.'),
     postmortems: postmortemsSection(dir).optional().describe('Where `lookout serve` writes postmortems.'),
@@ -42,6 +44,7 @@ export function configSchema(dir: string) {
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
   })
     .superRefine(deadlinesNest)
+    .superRefine(agentsFit)
     .superRefine(clustersExist);
 }
 

@@ -14,11 +14,19 @@ function count(least: number, most: number): z.ZodInt {
   return z.int({ error }).min(least, error).max(most, error);
 }
 
+/** The limits of one run, which an agent may set for itself. */
+export const runBudget = {
+  steps: count(1, 100).describe('Model calls in one run. The last has no tools.'),
+  toolCalls: count(0, 1000).describe('Tool calls in one run.'),
+  tokens: count(1000, 100_000_000).describe('Input and output tokens in one run.'),
+  outputTokens: count(16, 1_000_000).describe('Tokens in one reply, thinking included.'),
+};
+
 const budget = mapping({
-  steps: count(1, 100).default(8).describe('Model calls in one run. The last has no tools.'),
-  toolCalls: count(0, 1000).default(16).describe('Tool calls in one run.'),
-  tokens: count(1000, 100_000_000).default(100_000).describe('Input and output tokens in one run.'),
-  outputTokens: count(16, 1_000_000).default(1024).describe('Tokens in one reply, thinking included.'),
+  steps: runBudget.steps.default(8),
+  toolCalls: runBudget.toolCalls.default(16),
+  tokens: runBudget.tokens.default(100_000),
+  outputTokens: runBudget.outputTokens.default(1024),
   concurrency: count(1, 100).default(1).describe('Runs at the same time.'),
   tokensPerMinute: count(1000, 1_000_000_000).default(200_000).describe('Tokens a minute, over all runs.'),
 });
