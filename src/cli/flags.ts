@@ -39,16 +39,42 @@ export function prometheusFlag(): Option {
   return new Option('--prometheus <url>', 'read metrics and alert rules from this Prometheus').argParser(httpAddress);
 }
 
+function contextName(typed: string): string {
+  if (typed.trim() !== '') return typed;
+  throw new LookoutError('input', { message: '--context needs a name.', hint: 'See "kubectl config get-contexts".' });
+}
+
+function oneContext(typed: string, earlier: string | undefined): string {
+  if (earlier === undefined || earlier === typed) return typed;
+  throw new LookoutError('input', {
+    message: `This command reads one cluster, and --context names "${earlier}" and "${typed}".`,
+    hint: 'Run it once for each.',
+  });
+}
+
+/** Where a command that reads one cluster reads from. */
 export function sourceFlags(): Option[] {
   return [
     new Option('--from <path>', 'read kubectl output, a dump or a recording, not a cluster (- is stdin; repeatable)')
       .argParser((path, earlier: string[] = []) => [...earlier, path])
       .conflicts(['context', 'kubeconfig']),
-    new Option('--context <name>', 'the kubeconfig context, or a configured cluster'),
+    new Option('--context <name>', 'the kubeconfig context, or a configured cluster').argParser(oneContext),
     new Option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)'),
     prometheusFlag(),
     new Option('--config <file>', 'the configuration (default: ./lookout.yaml, if present)'),
   ];
+}
+
+/** In place of `sourceFlags`, for a command that reads any number of clusters. */
+export function fleetFlags(): Option[] {
+  const several = [
+    new Option('--context <name>', 'a kubeconfig context, or a configured cluster (repeatable)').argParser(
+      (name, earlier: string | string[] | undefined) =>
+        earlier === undefined ? name : [earlier, name].flat().map(contextName),
+    ),
+    new Option('--all-contexts', 'every configured cluster, or else every context').conflicts(['context', 'from']),
+  ];
+  return sourceFlags().flatMap((option) => (option.name() === 'context' ? several : [option]));
 }
 
 export function investigateFlags(): Option[] {
@@ -56,7 +82,7 @@ export function investigateFlags(): Option[] {
     new Option('-n, --namespace <name>', "the namespace (default: the context's)").argParser(withoutEquals),
     new Option('-A, --all-namespaces', 'every namespace'),
     new Option('--alert <file>', 'investigate the alerts in an Alertmanager webhook body (- is stdin)'),
-    ...sourceFlags(),
+    ...fleetFlags(),
     formatFlag(),
     new Option('--record <file>', 'save what was read, redacted, to replay with --from'),
     oneOf(new Option('--fail-on <severity>', 'exit 1 on a finding at least this severe'), severities),

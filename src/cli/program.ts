@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { LookoutError } from '../domain/errors.ts';
 import { sentence } from '../domain/text.ts';
 import { exit, exitCodes } from './exit.ts';
-import { formatFlag, investigateFlags, sourceFlags } from './flags.ts';
+import { fleetFlags, formatFlag, investigateFlags, sourceFlags } from './flags.ts';
 import { asInvoked, commandName } from './invocation.ts';
 import { addMemoryActions } from './memory-command.ts';
 
@@ -26,7 +26,7 @@ function sweepFlags(): Option[] {
   const [namespace, all] = sharedFlags('namespace', 'all-namespaces') as [Option, Option];
   namespace.description = 'only this namespace';
   all.description = 'every namespace (the default)';
-  return [namespace, all, ...sourceFlags(), ...sharedFlags('format', 'fail-on')];
+  return [namespace, all, ...fleetFlags(), ...sharedFlags('format', 'fail-on')];
 }
 
 function askFlags(): Option[] {
@@ -35,7 +35,7 @@ function askFlags(): Option[] {
   return [
     namespace,
     all,
-    ...sourceFlags(),
+    ...fleetFlags(),
     formatFlag(),
     new Option('--replay <id|file>', 'show a stored run again, with no model or cluster').conflicts('resume'),
     new Option('--resume <id>', 'decide on the call that a run waits for, and go on'),
@@ -63,7 +63,7 @@ function doctorFlags(): Option[] {
   namespace.description = 'also check this namespace; with --manifest, where objects without one will go';
   const manifest = new Option('--manifest <file>', 'check rendered RBAC instead, with no cluster (- is stdin)');
   const live = ['context', 'kubeconfig', 'config'];
-  return [manifest.conflicts(live), namespace, ...sharedFlags(...live, 'format')];
+  return [manifest.conflicts([...live, 'allContexts']), namespace, ...sharedFlags(...live, 'all-contexts', 'format')];
 }
 
 /** Each action imports its own module, so that a command loads only what it uses. */
@@ -106,7 +106,11 @@ function createProgram(): Command {
       exit(await (await import('./propose.ts')).runPropose(words, flags));
     });
 
-  const rulesFlags = sharedFlags('prometheus', 'config', 'context', 'format', 'fail-on');
+  const rulesFlags = [
+    ...sharedFlags('prometheus', 'config'),
+    ...sourceFlags().filter((option) => option.name() === 'context'),
+    ...sharedFlags('format', 'fail-on'),
+  ];
   command('rules', 'review alert rules against a live Prometheus', rulesFlags)
     .argument('[file...]', 'rule files (default: the rules that Prometheus has loaded)')
     .action(async (files, flags) => exit(await (await import('./rules.ts')).runRules(files, flags)));
@@ -139,7 +143,7 @@ function createProgram(): Command {
     exit(exitCodes.ran);
   });
 
-  command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", sourceFlags()).action(
+  command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", fleetFlags()).action(
     async (flags) => {
       await (await import('./serve.ts')).serve(flags);
       exit(exitCodes.ran);

@@ -111,7 +111,9 @@ async function draftForFault(setting: Setting, objects: NamedObject[]): Promise<
 function draftForRequest(setting: Setting, request: string): Promise<Drafted | undefined> {
   const { context, namespace } = setting.flags;
   const { clusters } = setting.config;
-  const chosen = clusters.filter((each) => context === undefined || [each.name, each.context].includes(context));
+  const chosen = clusters.filter(
+    (each) => context === undefined || [each.name, each.context].includes(String(context)),
+  );
   const cluster = (chosen.length === 1 ? chosen[0]?.name : context) ?? '';
   return firstPatch(setting, [], [{ cluster, request, namespace }]);
 }

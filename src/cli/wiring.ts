@@ -5,6 +5,7 @@ import type { ClusterSource } from '../domain/ports.ts';
 import { type Unknown, unknown } from '../domain/reads.ts';
 import type { Request } from '../domain/request.ts';
 import { withRecall } from '../incidents/recalled.ts';
+import type { Kubeconfig } from '../sources/kubernetes/kubeconfig.ts';
 import type { Services, Signals } from '../sources/signals.ts';
 import { hasConfigFile } from './config/load.ts';
 import type { Config } from './config/schema.ts';
@@ -12,20 +13,47 @@ import type { Config } from './config/schema.ts';
 /** The flags that say where to read from. They win over the configuration. */
 export interface SourceFlags {
   from?: string[];
-  context?: string;
+  /** A list when the flag is repeated. */
+  context?: string | string[];
+  allContexts?: boolean;
   kubeconfig?: string;
   prometheus?: string;
   config?: string;
 }
 
-type ClusterChoice = Partial<Config['clusters'][number]>;
+export type ClusterChoice = Partial<Config['clusters'][number]> & { loaded?: Kubeconfig };
 
 /** `--context` picks the configured cluster of that context or name, else that context of the kubeconfig. */
-export function chooseClusters({ clusters }: Config, { context, kubeconfig }: SourceFlags): ClusterChoice[] {
-  if (context === undefined) return kubeconfig === undefined && clusters.length > 0 ? clusters : [{ kubeconfig }];
-  const configured =
-    clusters.find((cluster) => cluster.context === context) ?? clusters.find((cluster) => cluster.name === context);
-  return [configured ? { ...configured, kubeconfig: kubeconfig ?? configured.kubeconfig } : { context, kubeconfig }];
+export function chooseClusters({ clusters }: Config, flags: SourceFlags): ClusterChoice[] {
+  const { context: named, kubeconfig, allContexts } = flags;
+  const inFile = (cluster: ClusterChoice): ClusterChoice => ({
+    ...cluster,
+    kubeconfig: kubeconfig ?? cluster.kubeconfig,
+  });
+  if (allContexts && clusters.length > 0) return clusters.map(inFile);
+  if (named === undefined) return kubeconfig === undefined && clusters.length > 0 ? clusters : [{ kubeconfig }];
+  const chosen = [...new Set([named].flat())].map((context): ClusterChoice => {
+    // Clusters with a kubeconfig each often share a context's name, which then means none of them in particular.
+    const [first, another] = clusters.filter((cluster) => cluster.context === context);
+    const byName = clusters.find((cluster) => cluster.name === context);
+    if (!another || byName) return (another ? byName : first) ?? byName ?? { context };
+    throw new LookoutError('input', {
+      message: `Several configured clusters have the context "${context}".`,
+      hint: `Give a cluster's name, such as --context ${another.name}.`,
+    });
+  });
+  return [...new Set(chosen)].map(inFile);
+}
+
+/** False when the flags and the configuration can only mean one cluster. It reads nothing. */
+export function mayBeFleet(config: Config, flags: SourceFlags): boolean {
+  return !flags.from?.length && (flags.allContexts === true || chooseClusters(config, flags).length > 1);
+}
+
+/** The clusters that a command reads: at least one. Several have a name each, and no two the same. */
+export async function chooseFleet(config: Config, flags: SourceFlags): Promise<ClusterChoice[]> {
+  const choices = chooseClusters(config, flags);
+  return mayBeFleet(config, flags) ? (await import('./wiring-fleet.ts')).resolveFleet(choices, config, flags) : choices;
 }
 
 function chooseOne(config: Config, flags: SourceFlags): ClusterChoice {
@@ -71,22 +99,30 @@ async function connect(
   return repositories.length ? (await import('./commits.ts')).withCommits(cluster, repositories, serving) : cluster;
 }
 
-/** A command recalls from the server's database, if a configuration file names one. A recording keeps its own memory. */
-function withMemory(cluster: ClusterSource, config: Config, flags: SourceFlags): ClusterSource {
+/**
+ * A command recalls from the server's database, if a configuration file names one. Its clusters share one connection,
+ * which the last to close ends. A recording keeps its own memory.
+ */
+function memoryOf(config: Config, flags: SourceFlags): (cluster: ClusterSource) => ClusterSource {
   const { url } = config.storage;
-  if (!hasConfigFile(flags.config) || cluster.services?.includes('memory')) return cluster;
-  if (url.startsWith('sqlite:') && !existsSync(url.slice('sqlite:'.length))) return cluster;
+  if (!hasConfigFile(flags.config)) return (cluster) => cluster;
+  if (url.startsWith('sqlite:') && !existsSync(url.slice('sqlite:'.length))) return (cluster) => cluster;
   let opening: Promise<{ recall: Recall; close(): void }> | undefined;
   const recall: Recall = async (query, signal) => {
     opening ??= import('./recall.ts').then(({ openRecall }) => openRecall(config));
     return (await opening).recall(query, signal);
   };
-  return {
-    ...withRecall(cluster, recall),
-    close() {
-      opening?.then((opened) => opened.close()).catch(() => undefined);
-      cluster.close();
-    },
+  const users = new Set<ClusterSource>();
+  return (cluster) => {
+    if (cluster.services?.includes('memory')) return cluster;
+    users.add(cluster);
+    return {
+      ...withRecall(cluster, recall),
+      close() {
+        if (users.delete(cluster) && users.size === 0) opening?.then((opened) => opened.close()).catch(() => undefined);
+        cluster.close();
+      },
+    };
   };
 }
 
@@ -106,7 +142,7 @@ export async function openWithoutCluster(config: Config, flags: SourceFlags): Pr
   const none = (): Unknown => unknown('not-configured', 'No Kubernetes cluster is configured.');
   const nothing = storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none });
   const withRunbooks = await runbooksFor(config);
-  return withMemory(withRunbooks(withSignals(nothing, signals)), config, flags);
+  return memoryOf(config, flags)(withRunbooks(withSignals(nothing, signals)));
 }
 
 /** The services around one cluster, without the cluster. Undefined when there are none. The caller closes them. */
@@ -126,11 +162,32 @@ async function openSource(config: Config, flags: SourceFlags): Promise<{ cluster
 export async function openCluster(config: Config, flags: SourceFlags): ReturnType<typeof openSource> {
   const opened = await openSource(config, flags);
   const withRunbooks = await runbooksFor(config);
-  return { ...opened, cluster: withMemory(withRunbooks(opened.cluster), config, flags) };
+  return { ...opened, cluster: memoryOf(config, flags)(withRunbooks(opened.cluster)) };
+}
+
+/** Among several, a cluster whose settings cannot be used is one that is down, so that it stops no other. */
+async function connectAll(config: Config, flags: SourceFlags, serving: boolean): Promise<ClusterSource[]> {
+  const choices = await chooseFleet(config, flags);
+  return Promise.all(
+    choices.map((choice) =>
+      connect(choice, config, flags, serving).catch(async (error: unknown) => {
+        if (choices.length === 1 || !(error instanceof LookoutError)) throw error;
+        return (await import('./wiring-fleet.ts')).unusable(choice.name ?? '', error);
+      }),
+    ),
+  );
+}
+
+/** The clusters that a command reads: at least one, and for files just one. It makes no request. The caller closes them. */
+export async function openFleet(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
+  if (!mayBeFleet(config, flags)) return [(await openCluster(config, flags)).cluster];
+  const withRunbooks = await runbooksFor(config);
+  const memory = memoryOf(config, flags);
+  return (await connectAll(config, flags, false)).map((cluster) => memory(withRunbooks(cluster)));
 }
 
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
-  if (flags.from?.length || flags.prometheus !== undefined) return [(await openSource(config, flags)).cluster];
-  return Promise.all(chooseClusters(config, flags).map((choice) => connect(choice, config, flags, true)));
+  const single = flags.from?.length || (flags.prometheus !== undefined && !mayBeFleet(config, flags));
+  return single ? [(await openSource(config, flags)).cluster] : connectAll(config, flags, true);
 }

@@ -87,6 +87,8 @@ export interface Finding {
   origin: 'analyzer' | 'model' | 'runbook';
   /** The thing to fix. */
   object: ReportObject;
+  /** Only in a report of several clusters: all that have this cause on this object. The first is the object's. */
+  clusters?: string[];
   affected: Affected[];
   path: PathStep[];
   title: string;
@@ -172,6 +174,8 @@ export interface Report {
   alerts: Alert[];
   summary: string;
   status: ReportStatus;
+  /** Only in a report of several clusters. One that gave nothing is `degraded`, and a gap. */
+  clusters?: { name: string; status: ReportStatus; summary: string }[];
   /** The most likely root cause first. */
   findings: Finding[];
   /** Only in a sweep or an audit. */

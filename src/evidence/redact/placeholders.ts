@@ -19,6 +19,10 @@ export function highestNumber(text: string): number {
   return highest;
 }
 
+export function shiftPlaceholders(text: string, by: number): string {
+  return text.replace(PLACEHOLDER, (_, number) => placeholder(Number(number) + by));
+}
+
 /** Cuts the text's placeholders out of sorted, disjoint spans. Punctuation left beside one is no secret. */
 export function outsidePlaceholders(text: string, spans: Span[]): Span[] {
   if (spans.length === 0 || !isRedacted(text)) return spans;

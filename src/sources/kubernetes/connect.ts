@@ -7,7 +7,7 @@ import { listOf } from '../../domain/text.ts';
 import { Client } from './client.ts';
 import { Discovery, isSecret } from './discovery.ts';
 import { quotable } from './failures.ts';
-import { kubeconfigPaths, loadKubeconfig } from './kubeconfig.ts';
+import { type Kubeconfig, kubeconfigPaths, loadKubeconfig } from './kubeconfig.ts';
 import { streamLogs } from './logs.ts';
 import { getObject, listObjects } from './objects.ts';
 import { contextProfile, inClusterProfile, type Profile } from './profile.ts';
@@ -20,6 +20,8 @@ interface Options {
   name?: string;
   kubeconfig?: string;
   context?: string;
+  /** The kubeconfig, if it was read already. */
+  loaded?: Kubeconfig;
   timeoutMs?: number;
   env?: NodeJS.ProcessEnv;
 }
@@ -76,9 +78,9 @@ function settle<T>(read: Promise<Read<T>>): Promise<Read<T>> {
   );
 }
 
-async function findProfile({ kubeconfig, context }: Options, env: NodeJS.ProcessEnv): Promise<Profile> {
+async function findProfile({ kubeconfig, context, loaded }: Options, env: NodeJS.ProcessEnv): Promise<Profile> {
   const paths = kubeconfigPaths(kubeconfig, env);
-  const config = await loadKubeconfig(paths, kubeconfig ? 'refuse' : 'skip');
+  const config = loaded ?? (await loadKubeconfig(paths, kubeconfig ? 'refuse' : 'skip'));
   if (config.context.size > 0 || config.currentContext) return contextProfile(config, context);
   const pod = kubeconfig || context ? undefined : inClusterProfile(env);
   if (pod) return pod;
