@@ -4,6 +4,8 @@ import type { Finding, Report, ReportStatus } from './report.ts';
 export interface CheckRun {
   cluster: string;
   check: string;
+  /** What the cluster was compared with: repositories, other clusters, or the target version. */
+  against: string[];
   /** What it asked for in vain: `Kind`, `Kind/namespace`, `Kind/namespace/name`, or a sentence. */
   unread: string[];
 }
