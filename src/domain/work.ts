@@ -12,6 +12,8 @@ import type { Proposal } from './proposals.ts';
 import type { Report, Severity } from './report.ts';
 import type { RunReader, Runs } from './run-queue.ts';
 import type { SweepReader, Sweeps } from './sweeps.ts';
+import type { Tasks, TaskWorkReader } from './task-queue.ts';
+import type { TaskTree } from './tasks.ts';
 import type { Threads } from './threads.ts';
 import type { UpdateTurns } from './update-turns.ts';
 import type { VectorLedger, VectorShelf } from './vectors.ts';
@@ -22,6 +24,11 @@ export interface Claim {
   limit: number;
   now: number;
   until: number;
+}
+
+export interface JobClaim extends Claim {
+  /** The jobs of these clusters' incidents are passed over, and keep their place. */
+  exceptClusters?: readonly string[];
 }
 
 export interface Job {
@@ -55,7 +62,7 @@ export interface Queue {
   has(incidentId: string): Promise<boolean>;
   /** Removes the incident's job, as after a merge. Another worker that is running it loses its lease. */
   drop(incidentId: string): Promise<void>;
-  claim(claim: Claim): Promise<Job[]>;
+  claim(claim: JobClaim): Promise<Job[]>;
   /** False if the lease is lost. */
   renew(job: Job, until: number): Promise<boolean>;
   /** Throws `LeaseLost`. */
@@ -72,7 +79,7 @@ export interface Notification {
    * A webhook gets the first three alone. `explained`: how the incident ended is now known. `reply` answers a person in
    * the incident's thread, with `card` or else with `report`.
    */
-  event: 'report' | 'resolved' | 'proposal' | 'merged' | 'explained' | 'reply';
+  event: 'report' | 'resolved' | 'proposal' | 'merged' | 'explained' | 'reply' | 'task';
   /** As it was at the time of the event. For a proposal that has none, a stand-in with the proposal's id: see `isStandIn`. */
   incident: Omit<Incident, 'report'>;
   report: Report | null;
@@ -84,6 +91,8 @@ export interface Notification {
   thread?: string | undefined;
   /** With the event `proposal`: as it was then. */
   proposal?: Proposal | undefined;
+  /** With the event `task`: the request's card as it was then. `incident` stands in for it, and `thread` is where it was asked. */
+  task?: TaskTree | undefined;
 }
 
 /** Whether `incident` is no stored incident, and only stands for a proposal that has none. */
@@ -104,6 +113,8 @@ export interface Message {
 /** Messages not yet delivered. Those of one incident reach a channel in the order they were added. */
 export interface Outbox {
   add(channels: readonly string[], notification: Notification, now: number): Promise<void>;
+  /** Like `add`, but it takes the place of the incident's last message if that has not been tried yet. */
+  roll(channel: string, notification: Notification, now: number, dueAt: number): Promise<void>;
   /** Offers nothing while the channel is paused, and one message now and then while it keeps failing. */
   claim(channel: string, claim: Claim): Promise<Message[]>;
   /** False if the lease is lost. */
@@ -126,6 +137,7 @@ export interface Transaction {
   chatEvents: ChatEvents;
   lessons: Lessons;
   runs: Runs;
+  tasks: Tasks;
   proposals: Proposals;
   sweeps: Sweeps;
   memory: Memory;
@@ -158,6 +170,7 @@ export interface Store {
   chatEvents: ChatEventReader;
   lessons: LessonReader;
   runs: RunReader;
+  tasks: TaskWorkReader;
   proposals: ProposalWorkReader;
   sweeps: SweepReader;
   postmortems: PostmortemReader;
@@ -166,7 +179,7 @@ export interface Store {
   inbox: Pick<Inbox, 'backlog'>;
   backlog(now?: number): Promise<Backlog>;
   /**
-   * Deletes a batch of the incidents resolved, the runs ended and the messages set aside `before`, and of the memory
+   * Deletes a batch of the incidents resolved, the runs and tasks ended and the messages set aside `before`, and of the memory
    * that has expired by `now`, and returns how many.
    */
   prune(before: number, limit: number, now?: number): Promise<number>;

@@ -3,6 +3,7 @@ import type { FinishReason } from '../domain/model.ts';
 import type { ProposalNews } from '../domain/proposal-work.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import type { RunOutcome } from '../domain/run-queue.ts';
+import type { TaskHead } from '../domain/tasks.ts';
 import type { Delivery } from '../domain/work.ts';
 import type { MemoryChange } from '../knowledge/memory/curate.ts';
 
@@ -26,6 +27,11 @@ export type Activity =
       approved: boolean;
       by: string;
     }
+  /** `by` is the user who asked, replied, decided or cancelled. */
+  | ({ type: 'task-changed'; task: string; reason: string | null; by: string | null } & Pick<
+      TaskHead,
+      'parent' | 'kind' | 'state' | 'attempts'
+    >)
   | { type: 'learning-failed'; incident: string; reason: string }
   | MemoryChange
   | ProposalNews

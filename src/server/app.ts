@@ -12,6 +12,7 @@ import { type ProposalParts, proposalRoutes } from './proposal-routes.ts';
 import { Refusal } from './refusal.ts';
 import { type RunParts, runRoutes } from './run-routes.ts';
 import { sweepRoutes } from './sweep-routes.ts';
+import { type TaskParts, taskRoutes } from './task-routes.ts';
 import { pageRoutes } from './ui-page.ts';
 import { type UiParts, uiRoutes } from './ui-routes.ts';
 import { type WebhookParts, webhookRoutes } from './webhook-routes.ts';
@@ -27,7 +28,7 @@ function refusalFor(error: FastifyError): Refusal | undefined {
 }
 
 export function createApp(
-  parts: WebhookParts & HealthParts & RunParts & ProposalParts & MemoryParts & UiParts & { mcp: McpParts },
+  parts: WebhookParts & HealthParts & RunParts & TaskParts & ProposalParts & MemoryParts & UiParts & { mcp: McpParts },
 ): FastifyInstance {
   const { store, telemetry } = parts;
   // Fastify's logger stays off: it would write each request's URL, where a careless client may put a token.
@@ -58,6 +59,7 @@ export function createApp(
   app.register(incidentRoutes, { ...parts, incidents: store.incidents });
   app.register(postmortemRoutes, parts);
   app.register(runRoutes, parts);
+  app.register(taskRoutes, parts);
   app.register(proposalRoutes, parts);
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
   app.register(memoryRoutes, parts);

@@ -17,7 +17,7 @@ export interface RunParts {
 
 type ById = { Params: { id: string } };
 
-const statuses: Record<Declined['declined'], number> = {
+export const statuses: Record<Declined['declined'], number> = {
   invalid: 400,
   forbidden: 403,
   unknown: 404,

@@ -2,6 +2,7 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
+import { createTaskDesk, type TaskDesk } from '../fleet/board/desk.ts';
 import { createPipeline, type Pipeline, type PipelineOptions } from '../incidents/pipeline.ts';
 import { createProposalDesk } from '../incidents/proposals/desk.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
@@ -21,6 +22,8 @@ interface ServerOptions extends Omit<PipelineOptions, 'observe'>, Pick<UiParts, 
   listen: Address;
   access: Access;
   log: Logger;
+  /** By default cards can be read, and none added. */
+  tasks?: TaskDesk;
   /** By default it is made from `log`, and knows nothing of outside calls. */
   telemetry?: Telemetry;
 }
@@ -77,6 +80,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     store,
     pipeline,
     runs: pipeline.runs,
+    tasks:
+      options.tasks ??
+      createTaskDesk({ store, redact: options.redact, planner: () => ({ refused: 'This server takes no tasks.' }) }),
     proposals: options.proposals ?? createProposalDesk({ store, redact: options.redact, observe: telemetry.observe }),
     telemetry,
     phase: () => phase,

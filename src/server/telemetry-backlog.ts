@@ -19,12 +19,15 @@ const helps = {
   runs_oldest_seconds: 'How long the oldest of those runs has waited.',
   runs_running: 'Runs that hold a slot.',
   runs_waiting: "Runs that wait for a person's approval.",
+  tasks_open: 'Requests on the board that are neither done nor cancelled.',
+  tasks_blocked: 'Those of them that wait for a person.',
 };
 
 type Levels = Record<keyof typeof helps, number>;
 
 async function readLevels(store: Store): Promise<Levels> {
   const [inbox, work, runs] = await Promise.all([store.inbox.backlog(), store.backlog(), store.runs.unfinished()]);
+  const tasks = await store.tasks.open();
   const runsThatAre = (wanted: RunState): RunHead[] => runs.filter(({ state }) => state === wanted);
   const queued = runsThatAre('queued');
   return {
@@ -41,6 +44,8 @@ async function readLevels(store: Store): Promise<Levels> {
     runs_oldest_seconds: Math.max(0, ...queued.map(({ updatedAt }) => Date.now() - updatedAt)) / 1000,
     runs_running: runsThatAre('running').length,
     runs_waiting: runsThatAre('waiting').length,
+    tasks_open: tasks.reduce((sum, { requests }) => sum + requests, 0),
+    tasks_blocked: tasks.find(({ state }) => state === 'blocked')?.requests ?? 0,
   };
 }
 

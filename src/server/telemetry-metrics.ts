@@ -5,6 +5,7 @@ import { finishReasons } from '../domain/model.ts';
 import { proposalStates } from '../domain/proposals.ts';
 import type { ReportStatus } from '../domain/report.ts';
 import { runOutcomes } from '../domain/run-queue.ts';
+import { taskStates } from '../domain/tasks.ts';
 import type { Delivery } from '../domain/work.ts';
 
 const sources = [
@@ -72,6 +73,9 @@ export function createMetrics(registry: Registry, channels: readonly string[]) {
     }),
     tokens: counter('model_tokens', 'Tokens sent to the model, and written by it.', { direction: ['input', 'output'] }),
     runs: counter('runs', "The model's runs that have ended.", { outcome: runOutcomes }),
+    tasks: counter('tasks', 'Changes to cards on the board, by the state that they led to.', {
+      state: taskStates.filter((state) => state !== 'running'),
+    }),
     proposals: counter('proposals', 'Steps of proposals, by the state that they led to.', { state: proposalStates }),
     proposalErrors: counter('proposal_errors', 'Steps of proposals that failed, and are tried again.'),
     chatRequests: counter('chat_requests', 'What people asked of Lookout in threads.', {

@@ -62,6 +62,10 @@ function record(activity: Activity, metrics: Metrics, log: Logger): void {
     case 'run-decided':
       log.info(fields, activity.approved ? 'A call was approved' : 'A call was refused');
       break;
+    case 'task-changed':
+      metrics.tasks.inc({ state: activity.state });
+      log[activity.reason === null ? 'info' : 'warn'](fields, 'Task changed');
+      break;
     case 'learning-failed':
       log.warn(fields, 'An incident could not be learnt from');
       break;
@@ -118,6 +122,7 @@ export function createTelemetry(
       if (type === 'run-decided') addToAudit({ source: 'approval', ...fields });
       if (type === 'proposal-decided') addToAudit({ source: 'approval', ...fields });
       if (type === 'proposal-changed') addToAudit({ source: 'proposal', ...fields });
+      if (type === 'task-changed') addToAudit({ source: 'task', ...fields });
       if (type === 'chat-handled') addToAudit({ source: 'chat', ...fields });
       if (type === 'memory-changed') addToAudit({ source: 'memory', ...fields });
     },

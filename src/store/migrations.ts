@@ -9,6 +9,7 @@ import { proposalTables } from './proposals-tables.ts';
 import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 import { sweepTables } from './sweeps-tables.ts';
+import { tasksTable } from './tasks-table.ts';
 import { threadTables } from './threads-tables.ts';
 import { vectorTables } from './vectors-tables.ts';
 
@@ -62,6 +63,7 @@ const migrations: readonly (readonly string[])[] = [
     'create index journal_by_object on journal (object_key, position)',
     'create index journal_by_age on journal (created_at)',
     ...runsTable,
+    ...tasksTable,
     ...proposalTables,
     ...sweepTables,
     ...threadTables,

@@ -48,28 +48,43 @@ export function outboxIn(db: Database): Outbox {
       .execute();
   }
 
+  async function add(channels: readonly string[], notification: Notification, now: number, dueAt = now): Promise<void> {
+    if (channels.length === 0) return;
+    const earlier = await db
+      .selectFrom('outbox')
+      .select(['channel', 'position', 'state'])
+      .where('incident_id', '=', notification.incident.id)
+      .execute();
+    const busy = new Set(earlier.filter(({ state }) => state !== 'set-aside').map(({ channel }) => channel));
+    const shared = {
+      incident_id: notification.incident.id,
+      position: earlier.reduce((last, { position }) => Math.max(last, position), 0) + 1,
+      attempts: 0,
+      created_at: now,
+      due_at: dueAt,
+      body: JSON.stringify(notification),
+    };
+    const rows = channels.map(
+      (channel) => ({ id: newId(now), channel, state: busy.has(channel) ? 'blocked' : 'waiting', ...shared }) as const,
+    );
+    await db.insertInto('outbox').values(rows).execute();
+  }
+
   return {
-    async add(channels, notification, now) {
-      if (channels.length === 0) return;
-      const earlier = await db
+    add,
+
+    async roll(channel, notification, now, dueAt) {
+      const last = await db
         .selectFrom('outbox')
-        .select(['channel', 'position', 'state'])
-        .where('incident_id', '=', notification.incident.id)
-        .execute();
-      const busy = new Set(earlier.filter(({ state }) => state !== 'set-aside').map(({ channel }) => channel));
-      const shared = {
-        incident_id: notification.incident.id,
-        position: earlier.reduce((last, { position }) => Math.max(last, position), 0) + 1,
-        attempts: 0,
-        created_at: now,
-        due_at: now,
-        body: JSON.stringify(notification),
-      };
-      const rows = channels.map(
-        (channel) =>
-          ({ id: newId(now), channel, state: busy.has(channel) ? 'blocked' : 'waiting', ...shared }) as const,
-      );
-      await db.insertInto('outbox').values(rows).execute();
+        .select(['id', 'attempts', 'state', 'due_at'])
+        .where((row) => row.and({ incident_id: notification.incident.id, channel }))
+        .orderBy('position', 'desc')
+        .limit(1)
+        .executeTakeFirst();
+      // One that was tried may have arrived, and its receiver would then drop other content under the same id.
+      if (!last || last.attempts > 0 || last.state === 'set-aside') return add([channel], notification, now, dueAt);
+      const newer = { body: JSON.stringify(notification), due_at: Math.min(last.due_at, dueAt) };
+      await db.updateTable('outbox').set(newer).where('id', '=', last.id).execute();
     },
 
     async claim(channel, { limit, now, until }) {

@@ -7,6 +7,7 @@ import type { MemoryTables } from './memory-tables.ts';
 import type { ProposalTables } from './proposals-tables.ts';
 import type { RunRow } from './runs-table.ts';
 import type { SweepTables } from './sweeps-tables.ts';
+import type { TaskRow } from './tasks-table.ts';
 import type { ThreadTables } from './threads-tables.ts';
 import type { VectorTables } from './vectors-tables.ts';
 
@@ -30,7 +31,7 @@ export interface JobRow {
 interface MessageRow {
   id: string;
   channel: string;
-  /** No foreign key: for a proposal without an incident it is the proposal's id. */
+  /** No foreign key: for a task, or a proposal without an incident, it is their id. */
   incident_id: string;
   /** Orders the messages of one incident and channel. */
   position: number;
@@ -82,6 +83,7 @@ export interface Tables
   channels: ChannelRow;
   journal: JournalRow;
   runs: RunRow;
+  tasks: TaskRow;
 }
 
 export type Database = Kysely<Tables>;

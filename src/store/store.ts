@@ -21,6 +21,7 @@ import { queueOver } from './queue.ts';
 import { prune } from './retention.ts';
 import { runsIn } from './runs.ts';
 import { sweepsIn } from './sweeps.ts';
+import { pruneTasks, tasksIn } from './tasks.ts';
 import { threadsIn } from './threads.ts';
 import { updateTurnsIn } from './update-turns.ts';
 import { vectorShelfIn } from './vectors.ts';
@@ -67,6 +68,7 @@ export function storeOver(backend: Backend): Opened {
           chatEvents: chatEventsIn(tx),
           lessons: lessonsIn(tx),
           runs: runsIn(tx),
+          tasks: tasksIn(tx),
           proposals: proposalsIn(tx),
           sweeps: sweepsIn(tx),
           memory: memoryIn(tx),
@@ -81,6 +83,7 @@ export function storeOver(backend: Backend): Opened {
     chatEvents: chatEventsIn(db),
     lessons: lessonsIn(db),
     runs: runsIn(db),
+    tasks: tasksIn(db),
     proposals: proposalsIn(db),
     sweeps: sweepsIn(db),
     postmortems: postmortemsIn(db),
@@ -97,6 +100,7 @@ export function storeOver(backend: Backend): Opened {
       commits.transact(
         async (tx) =>
           (await prune(tx, queueOver(jobsIn(tx)), before, limit)) +
+          (await pruneTasks(tx, before, limit)) +
           (await pruneMemory(tx, now, limit)) +
           (await pruneChatEvents(tx, before, now, limit)),
       ),
@@ -108,6 +112,7 @@ export function storeOver(backend: Backend): Opened {
         await endProposalLeases(tx);
         await tx.updateTable('outbox').set({ due_at: 0 }).where('state', '=', 'claimed').execute();
         await tx.updateTable('chat_events').set({ due_at: 0 }).where('state', '<>', 'done').execute();
+        await tx.updateTable('tasks').set({ due_at: 0 }).where('state', '=', 'running').execute();
         await tx.updateTable('runs').set({ due_at: 0 }).where('state', '=', 'running').execute();
       });
     },

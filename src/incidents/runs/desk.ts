@@ -89,7 +89,7 @@ async function queueQuestion(
   return { ...summaryOf(await tx.runs.add(order, Date.now())), report: null, trajectory: null };
 }
 
-function obstacleTo(call: string, { waitingFor, dueAt }: RunHead, now: number): string | undefined {
+export function obstacleTo(call: string, { waitingFor, dueAt }: RunHead, now: number): string | undefined {
   if (!waitingFor) return 'The run is not waiting for approval.';
   if (waitingFor.call !== call) return 'The run waits for another call. Read the run again, and decide on that one.';
   return (dueAt ?? 0) <= now ? 'The time for approving this call has passed.' : undefined;
