@@ -101,6 +101,8 @@ export interface StepWork {
   kept: unknown;
   /** Whole, and each settled or blocked. */
   children: Task[];
+  /** What each of them kept, in their order. */
+  childrenKept?: unknown[];
 }
 
 /** Does one step. A crash repeats it, so it must do no harm twice. The signal aborts when the card is no longer held. */

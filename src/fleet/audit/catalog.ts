@@ -9,12 +9,12 @@ import type { AuditSettings } from './settings.ts';
 export const gitCheck = 'git-drift';
 export const clustersCheck = 'cluster-drift';
 
-const rules: readonly (AuditRule & { check: string })[] = [
+export const rules: readonly (AuditRule & { check: string })[] = [
   ...auditChecks.flatMap(({ name, rules: own }) => own.map((rule) => ({ ...rule, check: name }))),
   ...driftRules.map((rule) => ({ ...rule, check: rule.id.startsWith('cluster-') ? clustersCheck : gitCheck })),
 ];
 
-const checkNames = [...auditChecks.map(({ name }) => name), gitCheck, clustersCheck];
+export const checkNames = [...auditChecks.map(({ name }) => name), gitCheck, clustersCheck];
 
 export function ruleNamed(id: string): (typeof rules)[number] | undefined {
   return rules.find((rule) => rule.id === id);

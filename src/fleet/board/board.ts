@@ -32,7 +32,8 @@ export interface Board {
 async function workOf({ tasks }: Store, { task: { id } }: TaskRecord): Promise<StepWork> {
   const [own, children] = await Promise.all([tasks.whole(id), tasks.wholeChildren(id)]);
   if (!own) throw new LeaseLost();
-  return { ...own, step: nextStep(own.task), children: children.map(({ task }) => task) };
+  const childrenKept = children.map(({ kept }) => kept);
+  return { ...own, step: nextStep(own.task), children: children.map(({ task }) => task), childrenKept };
 }
 
 function redacted(outcome: StepOutcome, patterns: readonly RegExp[]): StepOutcome {

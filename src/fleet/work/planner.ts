@@ -1,0 +1,59 @@
+import { didYouMean } from '../../domain/near.ts';
+import type { Planner, TaskKind, TaskPlan } from '../../domain/tasks.ts';
+import { clip, count, listOf } from '../../domain/text.ts';
+import { agentSteps } from './agent.ts';
+import { kindOf } from './intent.ts';
+import { clustersFor } from './named-clusters.ts';
+
+interface PlannerOptions {
+  /** Names, in the configuration's order. */
+  clusters: readonly string[];
+  /** The names of the configured profiles. The investigator always exists. */
+  agents: readonly string[];
+}
+
+const investigator = 'investigator';
+
+const work: Record<Exclude<TaskKind, 'agent'>, { each: string[]; whole(clusters: string): string }> = {
+  question: {
+    each: ['Reach the cluster', 'Collect evidence and answer'],
+    whole: (clusters) => `Put the answers of ${clusters} together`,
+  },
+  audit: {
+    each: ['Reach the cluster', 'Run the checks'],
+    whole: (clusters) => `Compare ${clusters} and merge their findings`,
+  },
+  change: {
+    each: ['Check that a repository can be changed', 'Draft the change and propose it'],
+    whole: (clusters) => `Collect the proposals for ${clusters}`,
+  },
+};
+
+function stepsFor(kind: keyof typeof work, clusters: readonly string[]): Pick<TaskPlan, 'steps' | 'childSteps'> {
+  const { each, whole } = work[kind];
+  if (clusters.length === 1) return { steps: each };
+  return { steps: [whole(count(clusters.length, 'cluster'))], childSteps: each };
+}
+
+/** No model takes part, so the same request always gets the same plan. */
+export function createPlanner({ clusters: configured, agents }: PlannerOptions): Planner {
+  const known = [...new Set([investigator, ...agents])];
+  return ({ request, kind: asked, agent: named, clusters: given, namespace = null }) => {
+    if (request.trim() === '') return { refused: 'The request is empty. Say what you want to know or have done.' };
+    const agent = named ?? (asked === 'agent' ? known[1] : investigator);
+    if (agent === undefined) return { refused: 'Only the investigator is configured. Add another under "agents".' };
+    if (!known.includes(agent)) {
+      const hint = didYouMean(agent, known) ?? `Choose from ${listOf(known)}.`;
+      return { refused: `No agent is called "${clip(agent, 80)}". ${hint}` };
+    }
+    if (agent !== investigator) {
+      if (asked && asked !== 'agent') return { refused: `The agent ${agent} takes no ${asked}. Leave out the kind.` };
+      return { kind: 'agent', agent, clusters: [], namespace, steps: [...agentSteps] };
+    }
+    if (asked === 'agent') return { refused: 'The investigator only reads. Name another agent, or another kind.' };
+    const clusters = clustersFor(request, given, configured);
+    if ('refused' in clusters) return clusters;
+    const kind = asked ?? kindOf(request);
+    return { kind, agent, clusters, namespace, ...stepsFor(kind, clusters) };
+  };
+}
