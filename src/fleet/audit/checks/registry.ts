@@ -1,4 +1,8 @@
 import type { AuditCheck } from '../check.ts';
+import { hygiene } from './hygiene.ts';
+import { isolation } from './isolation.ts';
+import { podSecurity } from './pod-security.ts';
+import { rbac } from './rbac.ts';
 
 /** Every check that needs only the cluster. docs/audit-rules.md lists their rules. */
-export const auditChecks: readonly AuditCheck[] = [];
+export const auditChecks: readonly AuditCheck[] = [podSecurity, rbac, hygiene, isolation];
