@@ -72,6 +72,7 @@ const [full, lean] = await Promise.all([
       './mcp.ts',
       './memory-actions.ts',
       './propose.ts',
+      './audit.ts',
     ],
     plugins: [librariesApart(true)],
     minifyIdentifiers: true,

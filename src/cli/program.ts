@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { LookoutError } from '../domain/errors.ts';
 import { sentence } from '../domain/text.ts';
+import { auditFlags } from './audit-flags.ts';
 import { exit, exitCodes } from './exit.ts';
 import { fleetFlags, formatFlag, investigateFlags, sourceFlags } from './flags.ts';
 import { asInvoked, commandName } from './invocation.ts';
@@ -88,6 +89,11 @@ function createProgram(): Command {
 
   command('sweep', 'list everything that is wrong now, as new, still open or resolved', sweepFlags()).action(
     async (flags) => exit(await (await import('./sweep.ts')).runSweep(flags)),
+  );
+
+  const auditing = [...sweepFlags().filter((flag) => !['format', 'prometheus'].includes(flag.name())), ...auditFlags()];
+  command('audit', 'find drift, upgrade blockers, risky settings and missing safeguards', auditing).action(
+    async (flags) => exit(await (await import('./audit.ts')).runAudit(flags)),
   );
 
   command('ask', 'answer a question with cited evidence', askFlags())

@@ -21,9 +21,9 @@ export function stateFolder(name: string, { XDG_STATE_HOME: state = '' }: NodeJS
 }
 
 /** One file for each line of history. `line` is whatever tells it from the others. */
-export function historyFile(line: readonly string[], env: NodeJS.ProcessEnv): string {
+export function historyFile(line: readonly string[], env: NodeJS.ProcessEnv, folder = 'sweeps'): string {
   const name = createHash('sha256').update(JSON.stringify(line)).digest('hex').slice(0, 16);
-  return join(stateFolder('sweeps', env), `${name}.json`);
+  return join(stateFolder(folder, env), `${name}.json`);
 }
 
 /** Checked by hand, since loading a schema library would slow every sweep. */

@@ -51,7 +51,7 @@ export interface AuditReader {
 export type AuditLine = { cluster: string; namespace: string | null };
 
 export interface Audits extends AuditReader {
-  add(summary: AuditSummary, report: Report): Promise<void>;
+  add(summary: AuditSummary, report: Report, now: number): Promise<void>;
   /** What the line's latest audit kept for the next. It outlasts the retention. */
   baseline(line: AuditLine): Promise<unknown>;
   setBaseline(line: AuditLine, kept: unknown): Promise<void>;

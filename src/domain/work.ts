@@ -1,3 +1,4 @@
+import type { AuditReader, Audits } from './audits.ts';
 import type { Card } from './chat.ts';
 import type { ChatEventReader, ChatEvents } from './chat-events.ts';
 import type { History } from './history.ts';
@@ -140,6 +141,7 @@ export interface Transaction {
   tasks: Tasks;
   proposals: Proposals;
   sweeps: Sweeps;
+  audits: Audits;
   memory: Memory;
   outcomes: Outcomes;
   postmortems: Postmortems;
@@ -173,6 +175,7 @@ export interface Store {
   tasks: TaskWorkReader;
   proposals: ProposalWorkReader;
   sweeps: SweepReader;
+  audits: AuditReader;
   postmortems: PostmortemReader;
   memory: MemoryReader & MemoryIndex;
   vectors: { shelf: VectorShelf; ledger: VectorLedger };

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { LookoutError } from '../domain/errors.ts';
 import { aftermathTables } from './aftermath-tables.ts';
+import { auditTables } from './audits-tables.ts';
 import { chatEventTables } from './chat-events-tables.ts';
 import { inboxTable } from './inbox-table.ts';
 import { incidentTables } from './incident-tables.ts';
@@ -66,6 +67,7 @@ const migrations: readonly (readonly string[])[] = [
     ...tasksTable,
     ...proposalTables,
     ...sweepTables,
+    ...auditTables,
     ...threadTables,
     ...chatEventTables,
     ...memoryTables,

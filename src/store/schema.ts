@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { AftermathTables } from './aftermath-tables.ts';
+import type { AuditTables } from './audits-tables.ts';
 import type { ChatEventTables } from './chat-events-tables.ts';
 import type { InboxRow } from './inbox-table.ts';
 import type { IncidentTables } from './incident-tables.ts';
@@ -73,6 +74,7 @@ export interface Tables
     IncidentTables,
     ProposalTables,
     SweepTables,
+    AuditTables,
     ThreadTables,
     VectorTables,
     MemoryTables {

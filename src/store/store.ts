@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JournalStore } from '../domain/ports.ts';
 import type { Backlog, Store } from '../domain/work.ts';
+import { auditsIn, pruneAudits } from './audits.ts';
 import { chatEventsIn, pruneChatEvents } from './chat-events.ts';
 import { groupCommits } from './group-commit.ts';
 import { historyIn } from './history.ts';
@@ -71,6 +72,7 @@ export function storeOver(backend: Backend): Opened {
           tasks: tasksIn(tx),
           proposals: proposalsIn(tx),
           sweeps: sweepsIn(tx),
+          audits: auditsIn(tx),
           memory: memoryIn(tx),
           outcomes: outcomesIn(tx),
           postmortems: postmortemsIn(tx),
@@ -86,6 +88,7 @@ export function storeOver(backend: Backend): Opened {
     tasks: tasksIn(db),
     proposals: proposalsIn(db),
     sweeps: sweepsIn(db),
+    audits: auditsIn(db),
     postmortems: postmortemsIn(db),
     memory: { ...memoryIn(db), ...memoryIndexIn(db) },
     vectors: { shelf: vectorShelfIn(db, commits), ledger: vectorLedgerIn(db, commits) },
@@ -101,6 +104,7 @@ export function storeOver(backend: Backend): Opened {
         async (tx) =>
           (await prune(tx, queueOver(jobsIn(tx)), before, limit)) +
           (await pruneTasks(tx, before, limit)) +
+          (await pruneAudits(tx, before, limit)) +
           (await pruneMemory(tx, now, limit)) +
           (await pruneChatEvents(tx, before, now, limit)),
       ),

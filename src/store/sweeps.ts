@@ -3,7 +3,7 @@ import type { SweepScope, SweepSummary, Sweeps } from '../domain/sweeps.ts';
 import type { Database } from './schema.ts';
 
 /** The namespace comes from an alert's label, and may be too long for an index. */
-function keyOf({ cluster, namespace }: SweepScope): string {
+export function keyOf({ cluster, namespace }: SweepScope): string {
   return createHash('sha256')
     .update(JSON.stringify([cluster, namespace]))
     .digest('base64url');
@@ -16,6 +16,11 @@ export function sweepsIn(db: Database): Sweeps {
       const rows = await (cursor ? all.where('id', '<', cursor) : all).limit(limit + 1).execute();
       const items = rows.slice(0, limit).map(({ body }): SweepSummary => JSON.parse(body));
       return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+    },
+
+    async get(id) {
+      const row = await db.selectFrom('sweeps').select('body').where('id', '=', id).executeTakeFirst();
+      return row && (JSON.parse(row.body) as SweepSummary);
     },
 
     async baseline(scope) {

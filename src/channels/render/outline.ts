@@ -1,5 +1,6 @@
 import type { Evidence, Finding, Report, ReportStatus, Severity } from '../../domain/report.ts';
-import { clip, count } from '../../domain/text.ts';
+import { clip, count, listOf } from '../../domain/text.ts';
+import { auditRows, ruleGroups } from './audit-rows.ts';
 import { shortened } from './excerpt.ts';
 import { plain, plainLine } from './plain.ts';
 import { findingRows, modelRows, nightRows, type Row, reportRows } from './rows.ts';
@@ -44,11 +45,12 @@ const byCode = {
 };
 const sweepStates = { new: 'New: ', open: 'Still open: ' };
 
-function headline({ severity, title, confidence, origin, sweep }: Finding, number?: number): Headline {
+function headline({ severity, title, confidence, origin, sweep, clusters }: Finding, number?: number): Headline {
   const whose = origin === 'model' ? "a model's suggestion, " : '';
   const doubt = confidence === 'high' && !whose ? '' : ` (${whose}${confidence} confidence)`;
   const state = sweep ? sweepStates[sweep.state] : '';
-  return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${state}${title}${doubt}`) };
+  const where = clusters ? ` · ${listOf(clusters)}` : '';
+  return { level: severity, text: plainLine(`${number ? `${number}. ` : ''}${state}${title}${doubt}${where}`) };
 }
 
 function clipLine(line: string): string {
@@ -107,6 +109,7 @@ function withoutClaims(finding: Finding, asked: boolean): Finding {
 function leadOf(report: Report): Headline | undefined {
   const { status, summary, findings, resolved, model } = report;
   if (model?.state === 'waiting') return { level: 'waiting', text: plainLine(summary) };
+  if (report.clusters) return { level: status, text: plainLine(summary) };
   // The summary is then the answer above it, and the status is not the model's to borrow.
   if (model?.question !== undefined && model.claims.some(({ verified }) => verified)) {
     return status === 'concluded' ? undefined : { level: status, text: byCode[status] };
@@ -123,7 +126,22 @@ function arranged({ findings, morning }: Report): { findings: Finding[]; detaile
   return { findings: [...fresh, ...old], detailed: fresh.slice(0, maxDetailedMornings) };
 }
 
+function auditOutline(report: Report): Outline {
+  const groups = ruleGroups(report);
+  const cited = citedBy(groups.map(({ example }) => example));
+  const brief = report.findings.length > groups.length;
+  return {
+    ...{ answer: [], index: [], night: [], model: [] },
+    lead: { level: report.status, text: plainLine(report.summary) },
+    findings: groups,
+    rows: auditRows(report),
+    evidence: report.evidence.filter(({ id }) => cited.has(id)).map((item) => exhibit(item, 6, report)),
+    footer: [...(brief ? ['One finding of each rule is explained. The JSON report has all.'] : []), stamp(report)],
+  };
+}
+
 export function outline(report: Report): Outline {
+  if (report.audit) return auditOutline(report);
   const { model, morning } = report;
   const { findings, detailed } = arranged(report);
   const said = model ? modelRows(model, missingOf(report), morning && 'Overview') : [];

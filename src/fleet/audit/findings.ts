@@ -58,7 +58,11 @@ export function findingsOf(
       continue;
     }
     const fault = { ...lapse, confidence: 'high', symptom: `breaks the rule ${cause}` } as const;
-    const finding = toFinding({ fault, severity, chain: { steps: [] }, affected: lapse.victims ?? [] }, cluster, book);
+    const finding = toFinding(
+      { fault, severity, chain: { steps: [], root: fault }, affected: lapse.victims ?? [] },
+      cluster,
+      book,
+    );
     const commands = lapse.remedy.commands.map((command) => inContext(command, context));
     findings.push({ ...finding, fingerprint, remedy: { ...lapse.remedy, commands }, ...(file && { file }) });
   }
