@@ -16,7 +16,8 @@ image:
 # For PostgreSQL, set storage: {url: {file: /secrets/NAME/KEY}}; no volume is then made.
 config: {}
 
-# Names of existing Secrets. Each key becomes the file /secrets/NAME/KEY.
+# Names of existing Secrets. Each key becomes the file /secrets/NAME/KEY. That is also how the kubeconfig of
+# other clusters gets in: see docs/fleet.md.
 secretMounts: []
 
 tokens:

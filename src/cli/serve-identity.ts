@@ -22,7 +22,7 @@ type Tell = (level: 'info' | 'warn', cluster: string, message: string) => void;
 interface IdentityGuard {
   /** When the proof is required, each answers nothing until it has passed. */
   clusters: ClusterSource[];
-  /** Resolves only if a required proof fails. */
+  /** Resolves only if the required proof fails for every cluster. Until then, one that fails is only left unread. */
   refusal: Promise<LookoutError>;
   /** Throws a refusal that comes quickly. An API server that is slow or down must not keep alerts out. */
   beforeStart(): Promise<void>;
@@ -68,6 +68,8 @@ function heldBack(cluster: ClusterSource, proof: Proof): ClusterSource {
 export function guardIdentities(sources: readonly ClusterSource[], { required, onCall }: Options): IdentityGuard {
   const closing = new AbortController();
   const { signal } = closing;
+  setMaxListeners(0, signal);
+  let refused = 0;
   const untold: Parameters<Tell>[] = [];
   let tell: Tell = (...line) => void untold.push(line);
   let refuse: (error: LookoutError) => void;
@@ -94,6 +96,12 @@ export function guardIdentities(sources: readonly ClusterSource[], { required, o
     if (!breach) tell('info', name, ['The identity is read-only.', ...read.value.limits].join(' '));
     else if (!required)
       tell('warn', name, `${breach} Lookout only reads, but a leak of these credentials could do more.`);
+    else if (++refused < sources.length)
+      tell(
+        'warn',
+        name,
+        `server.requireReadOnlyIdentity refuses this cluster, so it is not read. ${breach} ${hint} Then restart Lookout.`,
+      );
     else
       refuse(
         new LookoutError('input', {
@@ -124,7 +132,7 @@ export function guardIdentities(sources: readonly ClusterSource[], { required, o
     clusters: sources.map((cluster, at) => (required && proofs[at] ? heldBack(cluster, proofs[at]) : cluster)),
     refusal,
     async beforeStart() {
-      if (!required) return;
+      if (!required || sources.length > 1) return;
       const asked = Promise.all(proofs.map((proof) => proof?.first));
       const outcome = await Promise.race([refusal, asked, sleep(START_WAIT_MS)]);
       if (outcome instanceof LookoutError) throw outcome;

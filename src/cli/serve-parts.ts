@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { matrixRoom } from '../channels/matrix/room.ts';
 import { isLongPoll } from '../channels/matrix/sync.ts';
 import { createChannel, nameChannels, type Outlet } from '../channels/registry.ts';
@@ -45,19 +46,23 @@ export function openAlertmanagers(
 ): { alertmanagers: Map<string, Alertmanager>; close(): void } {
   const alertmanagers = new Map<string, Alertmanager>();
   const services: HttpService[] = [];
-  for (const { name: cluster, live } of sources) {
+  const settings = sources.map(({ name: cluster, live }) => {
     const standsIn = !live && config.clusters.length === 1;
-    const { alertmanager } = config.clusters.find(({ name }) => standsIn || name === cluster) ?? {};
-    if (!alertmanager) continue;
+    return { cluster, alertmanager: config.clusters.find(({ name }) => standsIn || name === cluster)?.alertmanager };
+  });
+  for (const { cluster, alertmanager } of settings) {
+    if (!alertmanager || alertmanagers.has(cluster)) continue;
+    const sharing = settings.filter((each) => isDeepStrictEqual(each.alertmanager, alertmanager));
     const service = openHttpService(alertmanager, LARGEST_ALERT_LIST);
     const ask = activeAlerts(service);
     services.push(service);
-    alertmanagers.set(cluster, async (signal) => {
+    const observed: Alertmanager = async (signal) => {
       const read = await ask({ signal, onCall: (call) => telemetry.called(call, { cluster }) });
       const reason = read.state === 'unknown' ? createRedactor(config.redact.patterns).text(read.reason) : undefined;
-      if (!signal.aborted) telemetry.sourceChanged(cluster, 'alertmanager', reason);
+      for (const each of signal.aborted ? [] : sharing) telemetry.sourceChanged(each.cluster, 'alertmanager', reason);
       return reason ? unknown('failed', reason) : read;
-    });
+    };
+    for (const each of sharing) alertmanagers.set(each.cluster, observed);
   }
   return {
     alertmanagers,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { alertLabelsOf } from '../domain/alert-cluster.ts';
 import { LookoutError } from '../domain/errors.ts';
 import type { Recall } from '../domain/memory.ts';
 import type { ClusterSource } from '../domain/ports.ts';
@@ -169,12 +170,15 @@ export async function openCluster(config: Config, flags: SourceFlags): ReturnTyp
 async function connectAll(config: Config, flags: SourceFlags, serving: boolean): Promise<ClusterSource[]> {
   const choices = await chooseFleet(config, flags);
   return Promise.all(
-    choices.map((choice) =>
-      connect(choice, config, flags, serving).catch(async (error: unknown) => {
+    choices.map(async (choice) => {
+      const cluster = await connect(choice, config, flags, serving).catch(async (error: unknown) => {
         if (choices.length === 1 || !(error instanceof LookoutError)) throw error;
         return (await import('./wiring-fleet.ts')).unusable(choice.name ?? '', error);
-      }),
-    ),
+      });
+      // One that a flag picked from several must not take the others' alerts.
+      const picked = config.clusters.length > 1 && choices.length === 1 && choice.name !== undefined;
+      return { ...cluster, alertLabels: alertLabelsOf(choice, picked) };
+    }),
   );
 }
 

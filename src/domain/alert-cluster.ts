@@ -35,9 +35,12 @@ function spelled(labels: Labels): string {
   return listOf(Object.entries(labels).map(([key, value]) => `${key}="${clip(value, 80)}"`));
 }
 
+/** How a `doubt` begins. */
+export const namesAnother = 'The alert names the cluster';
+
 function doubtOf(labels: Labels, { name, alertLabels }: Addressee): { doubt?: string } {
   if (alertLabels !== 'by-name' || !labels.cluster || labels.cluster === name) return {};
-  const named = `The alert names the cluster "${clip(labels.cluster, 80)}", but Lookout read its only one, ${name}.`;
+  const named = `${namesAnother} "${clip(labels.cluster, 80)}", but Lookout read its only one, ${name}.`;
   return { doubt: `${named} Set clusters[0].labels to the labels that mean ${name}.` };
 }
 
@@ -65,10 +68,11 @@ export function clusterOfAlert<C extends Addressee>(labels: Labels, clusters: re
   return cluster ? { cluster } : unplaced(labels, clusters);
 }
 
-/** For `Addressee.alertLabels`, from an entry of the configuration. One that a flag chose has no name. */
-export function alertLabelsOf(entry: {
-  name?: string | undefined;
-  labels?: Labels | undefined;
-}): Addressee['alertLabels'] {
-  return entry.labels ?? (entry.name === undefined ? undefined : 'by-name');
+/** For `Addressee.alertLabels`, from an entry of the configuration. `strict` spells out the default. */
+export function alertLabelsOf(
+  { name, labels }: { name?: string | undefined; labels?: Labels | undefined },
+  strict = false,
+): Addressee['alertLabels'] {
+  if (labels || name === undefined) return labels;
+  return strict ? labelsOf({ name }) : 'by-name';
 }

@@ -74,7 +74,7 @@ export interface Runs extends RunReader {
   /** Contents that are left out stay as they are. */
   save(head: RunHead, now: number, contents?: Partial<RunContents>): Promise<void>;
   /** Over all replicas, at most `slots` run at once, and one for each incident. A lapsed lease is offered again. */
-  claim(claim: Claim, slots: number): Promise<RunHead[]>;
+  claim(claim: Claim, slots: number, perCluster?: number): Promise<RunHead[]>;
   /** The run as it is now. Throws `LeaseLost`. */
   held(claimed: RunHead): Promise<RunHead>;
   /** False if the lease is lost, or the run is told to stop. */

@@ -2,6 +2,7 @@ import type { ReportStatus } from './report.ts';
 
 /** What one line of sweeps looks at. */
 export interface SweepScope {
+  /** Empty for the sweep that gathers a fleet's. */
   cluster: string;
   /** Null for the whole cluster. */
   namespace: string | null;
@@ -30,6 +31,7 @@ export interface SweepReader {
 }
 
 export interface Sweeps extends SweepReader {
+  get(id: string): Promise<SweepSummary | undefined>;
   /** Without `kept`, the scope's baseline stays as it is. */
   add(sweep: SweepSummary, kept?: unknown): Promise<void>;
   /** Every slot of the schedule up to this time has had its sweep. Undefined before there was a schedule. */

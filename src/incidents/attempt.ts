@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { clusterOfAlert, hasOwnLabels } from '../domain/alert-cluster.ts';
 import type { Alert } from '../domain/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Incident } from '../domain/incidents.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Gap, Report, ReportStatus } from '../domain/report.ts';
 import type { Request } from '../domain/request.ts';
-import { clip, duration, listOf, sentence } from '../domain/text.ts';
+import { clip, duration, sentence } from '../domain/text.ts';
 import { createRedactor } from '../evidence/redact/redactor.ts';
 import type { Observe } from './activity.ts';
 import { withoutItself } from './recalled.ts';
@@ -51,9 +52,11 @@ export function requestFor(incident: Incident): Request {
   return sweeps ? { targets: alerts.slice(0, 1).map(sweepTarget), alerts: [] } : { targets: [], alerts };
 }
 
-/** The only cluster answers to any name. */
+/** The only cluster answers to any name, unless it has labels of its own: then some incidents are not its. */
 export function clusterNamed(clusters: readonly ClusterSource[], name: string | undefined): ClusterSource | undefined {
-  return clusters.length === 1 ? clusters[0] : clusters.find((cluster) => cluster.name === name);
+  const only = clusters.length === 1 ? clusters[0] : undefined;
+  if (only && (name === undefined || !hasOwnLabels(only))) return only;
+  return clusters.find((cluster) => cluster.name === name);
 }
 
 function bareReport(incident: Incident, verdict: Pick<Report, 'status' | 'summary' | 'gaps'>): Report {
@@ -85,9 +88,20 @@ function uninvestigated(incident: Incident, status: ReportStatus, gap: Gap): Rep
 }
 
 function unknownCluster(incident: Incident, clusters: readonly ClusterSource[]): Report {
-  const label = incident.cluster ? `names the cluster "${incident.cluster}"` : 'has no "cluster" label';
-  const reason = `The alert ${label}; the configured clusters are ${listOf(clusters.map(({ name }) => name))}.`;
+  const placed = clusterOfAlert(incident.alerts[0]?.labels ?? {}, clusters);
+  const reason = placed.cluster ? `Its cluster, "${incident.cluster}", is not configured now.` : placed.unknown;
   return uninvestigated(incident, 'inconclusive', { source: 'kubernetes', reason });
+}
+
+/** Says so in the summary if the cluster that was read may not be the alert's, since a message may show nothing else. */
+function withDoubt(report: Report, alerts: readonly Alert[], clusters: readonly ClusterSource[]): Report {
+  for (const { labels } of alerts) {
+    const placed = clusterOfAlert(labels, clusters);
+    if (!placed.cluster || !placed.doubt) continue;
+    const gaps = [{ source: 'lookout', reason: placed.doubt }, ...report.gaps];
+    return { ...report, summary: `${report.summary} ${placed.doubt}`, gaps };
+  }
+  return report;
 }
 
 function failed(incident: Incident, reason: string): Report {
@@ -144,7 +158,8 @@ export async function attemptReport(
     const done = await within(deadlines.investigation, stopping, (signal) =>
       investigate(request, { cluster: withoutItself(cluster, incident), redact, signal }),
     );
-    if (done) return sweeps ? { report: { ...done.report, alerts } } : { report: done.report, investigated: true };
+    const report = done && withDoubt(done.report, alerts, clusters);
+    if (report) return sweeps ? { report: { ...report, alerts } } : { report, investigated: true };
     return {
       report: failed(incident, `The investigation passed its deadline of ${duration(deadlines.investigation)}.`),
     };

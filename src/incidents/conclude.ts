@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { namesAnother } from '../domain/alert-cluster.ts';
 import { commitIsLate } from '../domain/git.ts';
 import type { Incident, IncidentHead } from '../domain/incidents.ts';
 import { atLeast, type Finding, type Report } from '../domain/report.ts';
@@ -30,12 +31,13 @@ const longestRetryMs = 600_000;
 const retriesForCommit = 3;
 
 /** Leaves out what moves while nothing changes: times, counts, pod names and wording. */
-export function digestOf({ status, findings }: Report): string {
+export function digestOf({ status, findings, gaps }: Report): string {
   const facts = findings.map(({ fingerprint, severity, change }) =>
     JSON.stringify([fingerprint, severity, change && [change.object, change.revision, change.fields]]),
   );
+  const doubts = gaps.map(({ reason }) => reason).filter((reason) => reason.startsWith(namesAnother));
   return createHash('sha256')
-    .update([status, ...facts.sort()].join('\n'))
+    .update([status, ...facts.sort(), ...doubts].join('\n'))
     .digest('base64url');
 }
 
@@ -159,7 +161,7 @@ async function revise(
   const onlyRecalled = same && !owed && relapse === 'recalled';
   return {
     worthTelling: unexplained || (!refired && !onlyRecalled) || lasted || newFault || relapse === 'broken-again',
-    sample: sample && !flapped ? { ...sample, report: stored } : undefined,
+    sample: sample && !flapped && !occasion.fleet ? { ...sample, report: stored } : undefined,
   };
 }
 

@@ -14,7 +14,7 @@ it.each([
   [`${long}-7d9f8b6cx2x9z`, `Workload shop/${long}`],
   ['debug-shell', 'Pod shop/debug-shell'],
 ])('files the pod %s under %s', (pod, subject) => {
-  expect(groupAlerts([ofPod(pod)], ['prod']).map((group) => group.subject)).toEqual([subject]);
+  expect(groupAlerts([ofPod(pod)], [{ name: 'prod' }]).map((group) => group.subject)).toEqual([subject]);
 });
 
 it.each([
@@ -23,11 +23,11 @@ it.each([
   [{ job_name: 'backup-29453700' }, 'backup-29453760-k8wzt'],
   [{ replicaset: 'api-7d9f8b6c54' }, 'api-5b8c7d6f9-x2x9z'],
 ])('puts an alert about %o with one about the pod %s', (labels, pod) => {
-  expect(groupAlerts([firing({ deployment: '', ...labels }), ofPod(pod)], ['prod'])).toHaveLength(1);
+  expect(groupAlerts([firing({ deployment: '', ...labels }), ofPod(pod)], [{ name: 'prod' }])).toHaveLength(1);
 });
 
 it('keeps apart namespaces, clusters, and names that were redacted alike', () => {
   const hidden = ['a', 'b'].map((fingerprint) => firing({ namespace: '[redacted-1]' }, { fingerprint }));
   const alerts = [firing({ cluster: 'eu' }), firing({ cluster: 'us' }), firing({ cluster: 'us', namespace: 'b' })];
-  expect(groupAlerts([...alerts, ...hidden], ['eu', 'us'])).toHaveLength(5);
+  expect(groupAlerts([...alerts, ...hidden], [{ name: 'eu' }, { name: 'us' }])).toHaveLength(5);
 });

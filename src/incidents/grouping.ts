@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { type Addressee, clusterOfAlert, labelsOf } from '../domain/alert-cluster.ts';
 import { type Alert, fingerprintOf } from '../domain/alerts.ts';
 import type { IncidentIdentity } from '../domain/incidents.ts';
 import { qualifiedName } from '../domain/objects.ts';
@@ -6,7 +7,7 @@ import { subjectOf } from '../domain/subject.ts';
 import { clip } from '../domain/text.ts';
 import { isRedacted } from '../evidence/redact/placeholders.ts';
 import { ownerOf } from './owner.ts';
-import { isOneOff, specialOf, specialSubject } from './special-alerts.ts';
+import { inFleetSweep, isOneOff, specialOf, specialSubject } from './special-alerts.ts';
 
 export interface AlertGroup extends IncidentIdentity {
   alerts: Alert[];
@@ -56,23 +57,36 @@ export function kindOf(group: AlertGroup, { labels }: Alert): string {
   return hash(group.key, labels.alertname, labels.severity);
 }
 
-/** A sweep that names no cluster is of them all. */
-function inEachCluster(alert: Alert, clusters: readonly string[]): Alert[] {
-  if (clusters.length < 2 || alert.labels.cluster || specialOf(alert) !== 'sweep') return [alert];
-  return clusters.map((cluster) => {
-    const labels = { ...alert.labels, cluster };
+/** A sweep that names no cluster is of them all: one part for each, and with several a whole that gathers the parts. */
+function inEachCluster(alert: Alert, clusters: readonly Addressee[]): Alert[] {
+  if (specialOf(alert) !== 'sweep') return [alert];
+  const placed = clusterOfAlert(alert.labels, clusters);
+  if (placed.cluster || Object.keys(placed.given).length > 0) return [alert];
+  const parts = clusters.map((cluster) => {
+    const labels = { ...alert.labels, ...labelsOf(cluster) };
     return { ...alert, labels, fingerprint: fingerprintOf(labels) };
   });
+  return parts.length > 1 ? [...parts.map((part) => inFleetSweep(part, 'part')), inFleetSweep(alert, 'whole')] : parts;
+}
+
+/**
+ * The incident's cluster, and what keeps its key apart from other clusters'. An unknown one goes by what the alert calls
+ * it, unless that is a configured name, which would have the wrong cluster read.
+ */
+function homeOf({ labels }: Alert, clusters: readonly Addressee[]): { cluster: string; scope: unknown } {
+  const placed = clusterOfAlert(labels, clusters);
+  if (placed.cluster) return { cluster: placed.cluster.name, scope: clusters.length > 1 ? placed.cluster.name : null };
+  const called = clip(Object.values(placed.given).join('/'));
+  return { cluster: clusters.some(({ name }) => name === called) ? '' : called, scope: placed.given };
 }
 
 /** Groups redacted alerts by cluster and workload, or else by object, by namespace, or by their name. */
-export function groupAlerts(alerts: readonly Alert[], clusters: readonly string[]): AlertGroup[] {
-  const onlyCluster = clusters.length === 1 ? clusters[0] : undefined;
+export function groupAlerts(alerts: readonly Alert[], clusters: readonly Addressee[]): AlertGroup[] {
   const groups = new Map<string, AlertGroup>();
   for (const alert of alerts.flatMap((each) => inEachCluster(each, clusters))) {
     const { subject, identity } = placeOf(alert);
-    const cluster = onlyCluster ?? clip(alert.labels.cluster ?? '');
-    const key = hash(onlyCluster === undefined ? cluster : null, identity);
+    const { cluster, scope } = homeOf(alert, clusters);
+    const key = hash(scope, identity);
     const group = groups.get(key) ?? { key, cluster, subject: clip(subject, 400), alerts: [] };
     group.alerts.push(alert);
     groups.set(key, group);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Addressee } from '../domain/alert-cluster.ts';
 import type { Alert } from '../domain/alerts.ts';
 import { type IncidentHead, newHead, type StoredAlert } from '../domain/incidents.ts';
 import { atLeast } from '../domain/report.ts';
@@ -162,7 +163,7 @@ async function admit(tx: Transaction, group: AlertGroup, occasion: Occasion): Pr
 export async function admitAlerts(
   tx: Transaction,
   alerts: readonly Alert[],
-  options: Occasion & { clusters: readonly string[] },
+  options: Occasion & { clusters: readonly Addressee[] },
 ): Promise<string[]> {
   const ids = new Set<string>();
   for (const group of groupAlerts(alerts, options.clusters)) {

@@ -1,23 +1,24 @@
 import { messageOf } from '../domain/errors.ts';
-import type { Job, Transaction } from '../domain/work.ts';
+import type { Claim, Job, Transaction } from '../domain/work.ts';
 import { type AttemptOptions, alertsPerInvestigation, attemptReport } from './attempt.ts';
 import { conclude } from './conclude.ts';
-import { type SweepOptions, sweepJobFor } from './morning/job.ts';
+import { type FleetSweepOptions, gatherSweeps, isFleetSweep } from './morning/fleet.ts';
+import { sweepJobFor } from './morning/job.ts';
 import { announceEnd } from './notify.ts';
 import type { ModelPolicy } from './runs/schedule.ts';
+import { createSlots } from './slots.ts';
 import { claimSuspectsApart, isSuspect } from './suspects.ts';
 import { keepUp, type UpkeepOptions } from './upkeep.ts';
 import { backoffMs, createWorker, insist, renewEach, type Worker } from './worker.ts';
 
-export interface InvestigatorOptions extends AttemptOptions, UpkeepOptions, SweepOptions {
+export interface InvestigatorOptions extends AttemptOptions, UpkeepOptions, FleetSweepOptions {
   /** How many of `wanted` investigations may start now. */
   share(wanted: number): number;
+  fleet?: boolean;
   modelPolicy?: ModelPolicy | undefined;
   /** Called when messages or runs may have been stored. */
   onReport(): void;
 }
-
-const concurrency = 16;
 
 /** For an incident that was reported and has since ended, or that is no longer there to report. */
 async function skip(tx: Transaction, job: Job, options: InvestigatorOptions): Promise<void> {
@@ -36,6 +37,10 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
   const incident = await store.incidents.get(incidentId, alertsPerInvestigation);
   if (!incident || incident.mergedInto || (incident.state === 'resolved' && incident.report)) {
     await store.transact((tx) => skip(tx, job, options));
+    return options.onReport();
+  }
+  if (isFleetSweep(incident)) {
+    await store.transact((tx) => gatherSweeps(tx, job, incident, { ...options, now: Date.now() }));
     return options.onReport();
   }
   const sweep = sweepJobFor(incident, options);
@@ -62,16 +67,20 @@ async function runJob(job: Job, stopping: AbortSignal, options: InvestigatorOpti
 export function createInvestigator(options: InvestigatorOptions): Worker {
   const { store, observe } = options;
   let runningSuspects = 0;
+  const slots = createSlots(options.clusters.length);
   const worker = createWorker<Job>({
-    concurrency,
+    concurrency: slots.concurrency,
     async claim(claim) {
       const limit = options.share(claim.limit);
       if (limit === 0) return [];
-      return store.transact(({ queue }) => claimSuspectsApart(queue, { ...claim, limit }, runningSuspects > 0));
+      return store.transact((tx) => {
+        const queue = { ...tx.queue, claim: (wanted: Claim) => slots.claim(tx, wanted) };
+        return claimSuspectsApart(queue, { ...claim, limit }, runningSuspects > 0);
+      });
     },
     renew: renewEach(store, ({ queue }, job, until) => queue.renew(job, until)),
     run(job, stopping) {
-      const running = runJob(job, stopping, options);
+      const running = slots.hold(job, runJob(job, stopping, options));
       if (!isSuspect(job)) return running;
       runningSuspects++;
       return running.finally(() => runningSuspects--);

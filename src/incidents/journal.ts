@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { HOUR } from '../diagnose/time.ts';
 import { messageOf } from '../domain/errors.ts';
 import { builtIn } from '../domain/kinds.ts';
@@ -19,6 +20,8 @@ interface Options {
 const RETENTION = 7 * 24 * HOUR;
 const ENTRIES_PER_OBJECT = 20;
 const SNAPSHOT_BUDGET = 48 * 2 ** 20;
+/** Of all clusters together. */
+const FLEET_BUDGET = 4 * SNAPSHOT_BUDGET;
 const MAX_UNWRITTEN = 2000;
 const GATHER_MS = 2000;
 
@@ -41,6 +44,7 @@ function gatherRefusals(tell: (reason: string) => void): (kind: BuiltIn) => void
 /** Watches the clusters, and stores what changes. Trouble with it is a logged gap, and never stops the server. */
 export function keepJournal({ clusters, store, redact, onGap }: Options): { stop(): Promise<void> } {
   const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const unwritten = new Set<Promise<void>>();
   let dropping = false;
 
@@ -56,7 +60,7 @@ export function keepJournal({ clusters, store, redact, onGap }: Options): { stop
   }
 
   const watches = clusters.flatMap((cluster) => {
-    const budget = { left: SNAPSHOT_BUDGET };
+    const budget = { left: Math.min(SNAPSHOT_BUDGET, FLEET_BUDGET / clusters.length) };
     const refuse = gatherRefusals((reason) => onGap(cluster.name, reason));
     return journalKinds.map((kind) => {
       const observer = journalObserver({

@@ -12,6 +12,8 @@ export interface Occasion extends Routing {
   expired?: boolean;
   /** Whether root causes are noted for a fix to be drafted. */
   proposes?: boolean;
+  /** There are several clusters, so a report as it is read says more than was stored. */
+  fleet?: boolean;
 }
 
 const alertsPerMessage = 20;
@@ -23,7 +25,7 @@ export function sampleOf(tx: Transaction, { id }: IncidentHead): Promise<Inciden
   return tx.incidents.get(id, alertsPerMessage);
 }
 
-function notificationOf(event: Notification['event'], head: IncidentHead, sample: Incident): Notification {
+export function notificationOf(event: Notification['event'], head: IncidentHead, sample: Incident): Notification {
   const { report, ...incident } = sample;
   return { event, incident, report, severity: severityFor(head, sample) };
 }

@@ -60,10 +60,11 @@ describe('investigation', () => {
     await pipeline.receive([firing({ cluster: 'us' }), firing({ cluster: 'asia' }), firing()]);
     await until(() => expect(sent).toHaveLength(3));
     const skipped = 'Deployment shop/api was not investigated. The alert';
+    const known = `the configured clusters are eu and us. Set clusters[].labels, or Prometheus's external_labels, so that they agree.`;
     expect(Object.fromEntries(sent.map(({ incident, report }) => [incident.cluster, report.summary]))).toEqual({
       us: 'Looked at us.',
-      asia: `${skipped} names the cluster "asia"; the configured clusters are eu and us.`,
-      '': `${skipped} has no "cluster" label; the configured clusters are eu and us.`,
+      asia: `${skipped} has cluster="asia", which means no configured cluster; ${known}`,
+      '': `${skipped} has no "cluster" label; ${known}`,
     });
   });
 

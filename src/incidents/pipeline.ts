@@ -66,9 +66,8 @@ function overviewsBy(model: PipelineOptions['model']): InvestigatorOptions['over
 export function createPipeline(given: PipelineOptions): Pipeline {
   const store = observingProposals(observingRuns(given.store, given.observe), given.observe);
   const options = { ...given, store, policy: given.policy ?? defaultPolicy };
-  const { redact, observe, policy, model } = options;
+  const { clusters, redact, observe, policy, model } = options;
   const channels = [...options.channels.keys()];
-  const clusters = options.clusters.map(({ name }) => name);
   const pace = createPace(wakeAll);
   const couriers = [...options.channels].map(([name, channel]) => createCourier(name, channel, options));
   const runner = createRunner({ ...options, channels, onReport: wakeAfterRun });
@@ -86,6 +85,7 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     modelPolicy: model && { use: model.consultant.use, concurrency: model.concurrency },
     overviews: overviewsBy(model),
     share: pace.share,
+    fleet: clusters.length > 1,
     onReport() {
       wakeCouriers();
       if (model) runner.wake();

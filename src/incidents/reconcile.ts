@@ -61,17 +61,16 @@ function wouldList({ run, startedAt, alerts }: ActiveAlerts, now: number): (aler
 
 /**
  * Ends the cluster's alerts that its Alertmanager has let go, and counts a listing as word of the others. If it could
- * not be read, nothing changes.
+ * not be read, nothing changes. The answer must be no older than `askedAt`.
  */
 export async function reconcile(
-  { cluster, alertmanager }: { cluster: string; alertmanager: Alertmanager },
+  { cluster, alertmanager, askedAt = Date.now() }: { cluster: string; alertmanager: Alertmanager; askedAt?: number },
   signal: AbortSignal,
   options: ReconcileOptions,
 ): Promise<void> {
   const { store, policy } = options;
   let page = await store.incidents.firing(cluster, { limit: pageSize, after: undefined });
   if (page.length === 0) return;
-  const askedAt = Date.now();
   const read = await alertmanager(signal);
   if (read.state !== 'present') return;
   const { run, alerts } = read.value;

@@ -19,7 +19,7 @@ export function severityFor(head: IncidentHead, { report }: Incident): Severity 
   return severities.find((severity) => found.includes(severity)) ?? 'info';
 }
 
-function hasLabels({ alerts }: Incident, { labels = {} }: Match): boolean {
+export function hasLabels({ alerts }: Incident, { labels = {} }: Match): boolean {
   const wanted = Object.entries(labels);
   return wanted.length === 0 || alerts.some((alert) => wanted.every(([name, value]) => alert.labels[name] === value));
 }

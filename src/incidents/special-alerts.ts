@@ -27,6 +27,15 @@ export function isOneOff(alert: Alert): boolean {
   return special === 'sweep' || special === 'test';
 }
 
+/** Marks the alert of a sweep of several clusters: one cluster's `part`, or the `whole` that gathers them. */
+export function inFleetSweep(alert: Alert, role: 'part' | 'whole'): Alert {
+  return { ...alert, annotations: { ...alert.annotations, fleet_sweep: role } };
+}
+
+export function roleInFleetSweep(alert: Alert): string | undefined {
+  return specialOf(alert) === 'sweep' ? alert.annotations.fleet_sweep : undefined;
+}
+
 /** Not by `namespace`, which Prometheus may add to any rule's alerts and would silently narrow the sweep. */
 export function sweepTarget({ labels: { sweep_namespace: namespace } }: Alert): Target {
   return namespace ? { type: 'namespace', namespace } : { type: 'cluster' };

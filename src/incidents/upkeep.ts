@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.ts';
 import type { Transaction } from '../domain/work.ts';
@@ -6,7 +7,7 @@ import { tellEnd } from './notify.ts';
 import { type Alertmanager, expire, type ReconcileOptions, reconcile } from './reconcile.ts';
 
 export interface UpkeepOptions extends ReconcileOptions {
-  /** By the name of their cluster. */
+  /** By the name of their cluster. Clusters that share one have the same function. */
   alertmanagers?: ReadonlyMap<string, Alertmanager>;
   observe: Observe;
 }
@@ -39,7 +40,8 @@ export async function runDue(options: ReconcileOptions): Promise<boolean> {
 /** Does what time alone brings about, until the signal aborts. Every replica may run it. */
 export async function keepUp(options: UpkeepOptions, signal: AbortSignal, onWork: () => void): Promise<void> {
   const { observe, alertmanagers = new Map<string, Alertmanager>() } = options;
-  const unasked = new Set(alertmanagers.keys());
+  const unasked = new Set(alertmanagers.values());
+  setMaxListeners(0, signal);
 
   async function repeat(everyMs: number, step: () => Promise<void>): Promise<void> {
     while (!signal.aborted) {
@@ -54,13 +56,19 @@ export async function keepUp(options: UpkeepOptions, signal: AbortSignal, onWork
     if (unasked.size === 0) await expire(options);
   }
 
-  async function ask(cluster: string, alertmanager: Alertmanager): Promise<void> {
-    await reconcile({ cluster, alertmanager }, signal, options);
-    unasked.delete(cluster);
+  /** One answer serves all of its clusters. */
+  async function ask(shared: Alertmanager): Promise<void> {
+    const askedAt = Date.now();
+    let answer: ReturnType<Alertmanager> | undefined;
+    function alertmanager(): ReturnType<Alertmanager> {
+      answer ??= shared(signal);
+      return answer;
+    }
+    for (const [cluster, its] of alertmanagers) {
+      if (its === shared) await reconcile({ cluster, alertmanager, askedAt }, signal, options);
+    }
+    unasked.delete(shared);
   }
 
-  await Promise.all([
-    repeat(tickMs, tick),
-    ...[...alertmanagers].map(([cluster, alertmanager]) => repeat(reconcileEveryMs, () => ask(cluster, alertmanager))),
-  ]);
+  await Promise.all([repeat(tickMs, tick), ...[...unasked].map((each) => repeat(reconcileEveryMs, () => ask(each)))]);
 }

@@ -3,6 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { LookoutError, messageOf } from '../domain/errors.ts';
 import { createTaskDesk, type TaskDesk } from '../fleet/board/desk.ts';
+import { mergeReports } from '../fleet/merge-reports.ts';
 import { createPipeline, type Pipeline, type PipelineOptions } from '../incidents/pipeline.ts';
 import { createProposalDesk } from '../incidents/proposals/desk.ts';
 import { withinStorageDeadline } from '../incidents/storage-deadline.ts';
@@ -18,7 +19,9 @@ interface Address {
   port: number;
 }
 
-interface ServerOptions extends Omit<PipelineOptions, 'observe'>, Pick<UiParts, 'links' | 'pageFolder'> {
+interface ServerOptions
+  extends Omit<PipelineOptions, 'observe' | 'mergeReports'>,
+    Pick<UiParts, 'links' | 'pageFolder'> {
   listen: Address;
   access: Access;
   log: Logger;
@@ -66,7 +69,7 @@ async function listen(app: FastifyInstance, address: Address): Promise<string> {
 export async function startServer(options: ServerOptions): Promise<Server> {
   const { store, access, log } = options;
   const telemetry = options.telemetry ?? createTelemetry({ log }, store, [...options.channels.keys()]);
-  const pipeline = createPipeline({ ...options, observe: telemetry.observe });
+  const pipeline = createPipeline({ ...options, mergeReports, observe: telemetry.observe });
   let phase: Phase = 'starting';
   const mcp = mcpPartsOf(options);
   const app = createApp({

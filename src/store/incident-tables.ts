@@ -22,6 +22,8 @@ export interface IncidentRow {
   told: IncidentState | null;
   due_at: number | null;
   cause: string | null;
+  /** Its report's first finding, in words that are the same in every cluster. */
+  shared_cause: string | null;
   digest: string | null;
   retries: number;
   /** Of its latest end, once that has been learnt from. */
@@ -103,12 +105,14 @@ export const incidentTables = [
       told text,
       due_at bigint,
       cause text,
+      shared_cause text,
       digest text,
       retries integer not null,
       recovery text
     )`,
   'create unique index incidents_by_key on incidents (group_key, generation)',
   'create index incidents_by_cause on incidents (cause, state) where cause is not null',
+  "create index incidents_alike on incidents (shared_cause, cluster) where state = 'open' and cause is not null",
   'create index incidents_due on incidents (due_at) where due_at is not null',
   'create index incidents_merged on incidents (merged_into) where merged_into is not null',
   `create table alerts (

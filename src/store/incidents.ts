@@ -5,6 +5,7 @@ import { iso } from '../domain/text.ts';
 import { newId } from './ids.ts';
 import type { IncidentRow } from './incident-tables.ts';
 import { alertsIn, alertsOf, alertsOfEach, moveAlerts } from './incidents-alerts.ts';
+import { alikeIn, putSharedCause } from './incidents-alike.ts';
 import { putGist } from './incidents-search.ts';
 import type { Database } from './schema.ts';
 
@@ -60,10 +61,12 @@ function incidentOf(
 async function load(db: Database, row: IncidentRow, limit?: number): Promise<Incident> {
   const survivor = await survivorOf(db, row);
   const alerts = await alertsOf(db, survivor.id, limit);
-  return incidentOf(row, survivor, { ...alerts, report: (await reportOf(db, survivor)) ?? null });
+  const report = await reportOf(db, survivor);
+  const withAlike = await alikeIn(db, [survivor]);
+  return incidentOf(row, survivor, { ...alerts, report: report ? withAlike(survivor, report) : null });
 }
 
-/** Two queries for any number of incidents, of which none is merged. */
+/** Three queries for any number of incidents, of which none is merged. */
 async function loadPage(db: Database, rows: IncidentRow[]): Promise<Incident[]> {
   if (rows.length === 0) return [];
   const ids = rows.map(({ id }) => id);
@@ -77,9 +80,11 @@ async function loadPage(db: Database, rows: IncidentRow[]): Promise<Incident[]> 
     .where('incidents.id', 'in', ids)
     .execute();
   const reports = new Map(latest.map(({ incident_id, body }) => [incident_id, JSON.parse(body) as Report]));
+  const withAlike = await alikeIn(db, rows);
   return rows.map((row) => {
+    const report = reports.get(row.id);
     const alerts = alertsById.get(row.id) ?? [];
-    return incidentOf(row, row, { alerts, alertCount: alerts.length, report: reports.get(row.id) ?? null });
+    return incidentOf(row, row, { alerts, alertCount: alerts.length, report: report ? withAlike(row, report) : null });
   });
 }
 
@@ -181,6 +186,7 @@ export function incidentsIn(db: Database): Incidents {
         .onConflict((conflict) => conflict.columns(['incident_id', 'revision']).doUpdateSet({ body }))
         .execute();
       await putGist(db, id, report);
+      await putSharedCause(db, id, report);
     },
   };
 }

@@ -64,6 +64,17 @@ async function fetchIds(boss: PgBoss, db: Database, batchSize: number): Promise<
   return jobs.map(({ id }) => id);
 }
 
+/** pg-boss's fetch, which cannot pass over jobs. */
+async function fetchIdsExcept(db: Database, limit: number, clusters: readonly string[]): Promise<string[]> {
+  const { rows } = await sql<{ id: string }>`
+    update ${table} set state = 'active', started_on = now() where name = ${name} and id in (
+      select id from ${table} job where name = ${name} and state < 'active' and start_after < now()
+        and (select cluster from incidents where id = job.data->>'incidentId') <> all(${clusters})
+      order by priority desc, created_on, id limit ${limit})
+    returning id`.execute(db);
+  return rows.map(({ id }) => id);
+}
+
 function jobsInBoss(boss: PgBoss, db: Database): Jobs {
   const options = { db: connectionOf(db) };
   return {
@@ -95,12 +106,14 @@ function jobsInBoss(boss: PgBoss, db: Database): Jobs {
       await boss.deleteJob(name, idOf(incidentId), options);
     },
 
-    async claim({ limit, now, until }, lease) {
+    async claim({ limit, now, until, exceptClusters = [] }, lease) {
       await sql`
         update ${table} set state = 'retry', start_after = 'epoch',
           data = data || jsonb_build_object('state', 'waiting', 'lease', null, 'dueAt', data->'createdAt')
         where name = ${name} and state = 'active' and start_after <= ${new Date(now).toISOString()}`.execute(db);
-      const ids = await fetchIds(boss, db, limit);
+      const ids = await (exceptClusters.length > 0
+        ? fetchIdsExcept(db, limit, exceptClusters)
+        : fetchIds(boss, db, limit));
       if (ids.length === 0) return [];
       const claimed = JSON.stringify({ state: 'claimed', lease, dueAt: until });
       const { rows } = await sql<Job>`

@@ -37,7 +37,7 @@ export function jobsInTable(db: Database): Jobs {
       await db.deleteFrom('jobs').where('incident_id', '=', incidentId).execute();
     },
 
-    async claim({ limit, now, until }, lease) {
+    async claim({ limit, now, until, exceptClusters = [] }, lease) {
       await endLeases(db, now);
       const due = db
         .selectFrom('jobs')
@@ -45,7 +45,10 @@ export function jobsInTable(db: Database): Jobs {
         .where('state', '=', 'waiting')
         // Naming each priority lets the index skip the jobs that are not due.
         .where('priority', 'in', [...severities.keys()])
-        .where('due_at', '<=', now);
+        .where('due_at', '<=', now)
+        .$if(exceptClusters.length > 0, (query) =>
+          query.where(sql`(select cluster from incidents where id = jobs.incident_id)`, 'not in', exceptClusters),
+        );
       const rows = await db
         .updateTable('jobs')
         .set((row) => ({ state: 'claimed', lease, due_at: until, attempts: row('attempts', '+', 1) }))

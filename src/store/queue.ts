@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Severity, severities } from '../domain/report.ts';
-import { type Claim, type Job, LeaseLost, type Queue } from '../domain/work.ts';
+import { type Job, type JobClaim, LeaseLost, type Queue } from '../domain/work.ts';
 
 export interface StoredJob {
   state: 'waiting' | 'claimed' | 'set-aside';
@@ -31,7 +31,7 @@ export interface Jobs {
   update(incidentId: string, job: StoredJob): Promise<void>;
   delete(incidentId: string): Promise<void>;
   /** Puts the jobs whose lease has ended back in their old place, and then claims. */
-  claim(claim: Claim, lease: string): Promise<Job[]>;
+  claim(claim: JobClaim, lease: string): Promise<Job[]>;
   count(): Promise<JobCounts>;
 }
 

@@ -25,7 +25,7 @@ function isHeld(run: RunHead | undefined, { lease }: RunHead): run is RunHead {
 }
 
 /** The queue is bounded and transactions run one at a time, so the choice is made here and not in SQL. */
-async function claim(runs: Runs, { limit, now, until }: Claim, slots: number): Promise<RunHead[]> {
+async function claim(runs: Runs, { limit, now, until }: Claim, slots: number, perCluster = slots): Promise<RunHead[]> {
   const all = await runs.unfinished();
   const running = all.filter(({ state, dueAt }) => state === 'running' && (dueAt ?? 0) > now);
   const busy = new Set(running.map(({ incident }) => incident));
@@ -37,6 +37,7 @@ async function claim(runs: Runs, { limit, now, until }: Claim, slots: number): P
       continue;
     }
     if (claimed.length >= Math.min(limit, slots - running.length) || (run.incident && busy.has(run.incident))) continue;
+    if ([...running, ...claimed].filter(({ cluster }) => cluster === run.cluster).length >= perCluster) continue;
     const next: RunHead = { ...run, state: 'running', lease: randomUUID(), dueAt: until, attempts: run.attempts + 1 };
     await runs.save(next, now);
     busy.add(run.incident);
@@ -112,7 +113,7 @@ export function runsIn(db: Database): Runs {
         .execute();
     },
 
-    claim: (terms, slots) => claim(runs, terms, slots),
+    claim: (...asked) => claim(runs, ...asked),
 
     async held(claimed) {
       const run = await runs.head(claimed.id);

@@ -30,6 +30,28 @@ const rule = (changes) => ({ rbac: { extraRules: [{ ...read, ...changes }] } });
 const notify = (entry) => ({ config: { notify: [{ type: 'webhook', url: 'https://example.com', ...entry }] } });
 
 describe.concurrent('rendering', () => {
+  test('other clusters come from a mounted kubeconfig, with a flow each', async () => {
+    const kubeconfig = '/secrets/fleet/kubeconfig';
+    const clusters = [{ name: 'hub' }, ...['eu', 'us'].map((name) => ({ name, context: name, kubeconfig }))];
+    const flow = (cidr) => ({ url: kubeconfig, cidrs: [cidr], port: 443 });
+    const networkPolicy = {
+      enabled: true,
+      apiServer: { cidrs: ['192.0.2.1/32'], port: 6443 },
+      ingress: { alertmanager: { cidrs: ['192.0.2.0/24'] } },
+    };
+    const values = { secretMounts: ['fleet'], config: { clusters }, networkPolicy };
+    const egress = { eu: flow('192.0.2.10/32'), us: flow('192.0.2.20/32') };
+    const { all, pod } = await render({ ...values, networkPolicy: { ...networkPolicy, egress } });
+    expect(pod.spec.containers[0].volumeMounts).toContainEqual(
+      expect.objectContaining({ mountPath: '/secrets/fleet' }),
+    );
+    expect(JSON.stringify(all('NetworkPolicy'))).toMatch(/192.0.2.10\/32.*192.0.2.20\/32/);
+    await expect(render(values)).rejects.toThrow(`leads to ${kubeconfig}, which no flow opens`);
+    await expect(render({ config: { clusters: [{ name: 'hub' }, { name: 'eu' }] } })).rejects.toThrow(
+      'config.clusters[1] has no kubeconfig',
+    );
+  });
+
   test('the chart lints, and has the version of the package', async () => {
     expect(await run('helm', ['lint', '--strict', chart])).toContain('0 chart(s) failed');
     const { version } = JSON.parse(readFileSync(join(chart, '../../package.json'), 'utf8'));

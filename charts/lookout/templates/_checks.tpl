@@ -38,6 +38,16 @@
 {{- end -}}
 {{- include "lookout.checkConfig" (list . "config" "config" $config) -}}
 
+{{- $own := "" -}}
+{{- range $index, $cluster := $config.clusters -}}
+{{- if and (kindIs "map" $cluster) (not $cluster.kubeconfig) -}}
+{{- if or $cluster.context $own -}}
+{{- fail (printf "config.clusters[%d] has no kubeconfig, and the pod's own identity is for one cluster, without a context. Set kubeconfig to /secrets/NAME/KEY, and add NAME to secretMounts." $index) -}}
+{{- end -}}
+{{- $own = "taken" -}}
+{{- end -}}
+{{- end -}}
+
 {{- include "lookout.checkRunbooks" . -}}
 
 {{- with .Values.sweep -}}

@@ -22,7 +22,7 @@ Empty for one that stays in the pod. A file's path stands for itself.
   {{- end -}}
 {{- else if kindIs "map" .value -}}
   {{- /* The keys of headers, label sets, environments and tool rules are the user's own words. */ -}}
-  {{- range $key, $item := omit .value "headers" "ignore" "match" "env" "tools" -}}
+  {{- range $key, $item := omit .value "headers" "ignore" "match" "labels" "env" "tools" -}}
     {{- $path := printf "%s.%s" $.path $key -}}
     {{- if and $item (has $key (list "url" "kubeconfig")) -}}
       {{- /* A repository in a folder needs no flow. */ -}}

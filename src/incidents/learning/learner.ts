@@ -102,11 +102,17 @@ export async function learnDue(options: Options, stopping: AbortSignal): Promise
 /** Turns ended incidents into memory, until stopped. Every replica may run it. */
 export function keepLearning(options: Options): { stop(): Promise<void> } {
   return stoppable(async (signal) => {
+    const batches = new Set<Promise<unknown>>();
     while (!signal.aborted) {
-      await learnDue(options, signal).catch((error: unknown) =>
-        options.observe({ type: 'storage-failed', reason: messageOf(error) }),
-      );
+      const learning: Promise<unknown> = learnDue(options, signal)
+        .catch((error: unknown) => options.observe({ type: 'storage-failed', reason: messageOf(error) }))
+        .finally(() => batches.delete(learning));
+      batches.add(learning);
+      // A cluster that hangs keeps its batch open, and must not keep the other clusters' lessons waiting.
+      const patience = options.clusters.length > 1 ? [sleep(restMs, undefined, { ref: false })] : [];
+      await Promise.race([learning, ...patience]);
       await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }
+    await Promise.all(batches);
   });
 }

@@ -7,7 +7,7 @@ import type { GateOptions } from '../../evidence/gate.ts';
 import { conclude } from '../conclude.ts';
 import type { Occasion } from '../notify.ts';
 import { type ModelPolicy, scheduleRun } from '../runs/schedule.ts';
-import { specialOf } from '../special-alerts.ts';
+import { roleInFleetSweep, specialOf } from '../special-alerts.ts';
 import { type Look, lookAround } from './look.ts';
 import type { SweepPolicy } from './schedule.ts';
 
@@ -33,9 +33,14 @@ export interface SweepJob {
   conclude(tx: Transaction, report: Report, occasion: Occasion): Promise<void>;
 }
 
-function tally({ findings, resolved = [] }: Report): { new: number; open: number; resolved: number } {
+export function tally(reports: readonly Report[]): { new: number; open: number; resolved: number } {
+  const findings = reports.flatMap((report) => report.findings);
   const fresh = findings.filter(({ sweep }) => sweep?.state === 'new').length;
-  return { new: fresh, open: findings.length - fresh, resolved: resolved.length };
+  return {
+    new: fresh,
+    open: findings.length - fresh,
+    resolved: reports.flatMap(({ resolved }) => resolved ?? []).length,
+  };
 }
 
 /** Undefined unless the incident asks for a sweep. */
@@ -44,6 +49,8 @@ export function sweepJobFor({ id, cluster, alerts }: Incident, options: SweepOpt
   if (!alert) return undefined;
   const { store, overviews, traced = (plain) => plain } = options;
   const scope: SweepScope = { cluster, namespace: alert.labels.sweep_namespace || null };
+  // The sweep of the whole fleet tells of its parts.
+  const isPart = roleInFleetSweep(alert) === 'part';
   let latest: Look | undefined;
   return {
     investigate: traced(async (_request, reading) => {
@@ -64,10 +71,15 @@ export function sweepJobFor({ id, cluster, alerts }: Incident, options: SweepOpt
       const look = latest?.report.id === found.id ? latest : undefined;
       const changed = look?.changed ?? false;
       const silent = options.sweep?.quiet === true && look !== undefined && !changed && !look.blind;
-      const report = await scheduleRun(tx, { head, report: found, model: changed ? overviews : undefined }, occasion);
-      await conclude(tx, { incidentId: id, report, retry: false }, silent ? { ...occasion, channels: [] } : occasion);
+      const model = changed && !isPart ? overviews : undefined;
+      const report = await scheduleRun(tx, { head, report: found, model }, occasion);
+      await conclude(
+        tx,
+        { incidentId: id, report, retry: false },
+        silent || isPart ? { ...occasion, channels: [] } : occasion,
+      );
       const { at, status, summary } = report;
-      await tx.sweeps.add({ id, ...scope, at, status, summary, ...tally(report), changed, silent }, look?.baseline);
+      await tx.sweeps.add({ id, ...scope, at, status, summary, ...tally([report]), changed, silent }, look?.baseline);
     },
   };
 }

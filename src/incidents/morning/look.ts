@@ -30,7 +30,7 @@ export interface Look {
 }
 
 const dayMs = 24 * HOUR;
-const mostListed = 6;
+export const mostListed = 6;
 const alertsKept = 1000;
 
 /** Keeps the logs of running containers that the analyzers ask for, so that comparing them costs no read. */

@@ -27,7 +27,7 @@ async function server({ clusters = [clusterOf([])], ...options } = {}) {
   /** Yields the newest sweep, once all that `alerts` ask for have ended and their messages have gone. */
   async function sweep(source, alerts = [ask()]) {
     if (source) Object.assign(clusters[0], source);
-    const expected = (await listed()).length + alerts.length * clusters.length;
+    const expected = (await listed()).length + alerts.length * (clusters.length > 1 ? clusters.length + 1 : 1);
     await parts.pipeline.receive(alerts);
     await until(async () => {
       expect(await listed()).toHaveLength(expected);
@@ -65,7 +65,10 @@ it('keeps a baseline for each cluster and namespace, which outlasts the retentio
   await sweep();
   await sweep(undefined, [ask({ sweep_namespace: namespace })]);
   const seen = async () =>
-    (await listed()).map((each) => `${each.cluster} ${each.namespace} ${each.new} ${each.open}`).sort();
+    (await listed())
+      .filter((each) => each.cluster)
+      .map((each) => `${each.cluster} ${each.namespace} ${each.new} ${each.open}`)
+      .sort();
   expect(await seen()).toEqual(
     ['prod null 1 0', `prod ${namespace} 1 0`, 'test null 0 0', `test ${namespace} 0 0`].sort(),
   );

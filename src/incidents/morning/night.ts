@@ -11,7 +11,7 @@ import { sweepAlertName } from '../special-alerts.ts';
 
 type Fired = Morning['alerts'][number];
 
-const mostRules = 3;
+export const mostRules = 3;
 /** Rules may share a name, as a warning and a critical one often do. */
 const rulesPerName = 3;
 const reviewMs = 20_000;

@@ -39,11 +39,13 @@ async function endWaits(tx: Transaction, occasion: Occasion): Promise<Activity[]
 async function claimRuns(claim: Claim, slots: number, options: RunnerOptions): Promise<RunHead[]> {
   const { store, observe } = options;
   const { now } = claim;
+  // One of several clusters leaves a slot for the others, in case it hangs.
+  const perCluster = options.clusters.length > 1 ? Math.max(1, slots - 1) : slots;
   // Most polls find nothing, and must not take the write lock to learn that.
   if (!(await store.runs.unfinished()).some((run) => run.state === 'queued' || isDue(run, now))) return [];
   const { activities, claimed } = await store.transact(async (tx) => ({
     activities: await endWaits(tx, { ...options, now }),
-    claimed: await tx.runs.claim(claim, slots),
+    claimed: await tx.runs.claim(claim, slots, perCluster),
   }));
   for (const activity of activities) observe(activity);
   return claimed;

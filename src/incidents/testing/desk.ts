@@ -58,7 +58,8 @@ export async function openDesk({ policy: changes = {}, url = 'sqlite::memory:' }
     found: () => ({}),
     events: () => desk.sent.map(({ event }) => event),
     incidents: async () => (await store.incidents.list({ limit: 100 })).items,
-    admit: (...alerts) => store.transact((tx) => admitAlerts(tx, alerts, { ...options, clusters: ['prod'], now })),
+    admit: (...alerts) =>
+      store.transact((tx) => admitAlerts(tx, alerts, { ...options, clusters: [{ name: 'prod' }], now })),
     async pass(ms) {
       now += ms;
       await runDue(options);

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { fingerprintOf } from '../../domain/alerts.ts';
+import { mergeReports } from '../../fleet/merge-reports.ts';
 import { temporaryStore } from '../../store/testing/temporary.ts';
 import { createPipeline } from '../pipeline.ts';
 
@@ -39,6 +40,7 @@ export async function testPipeline(options = {}) {
     store,
     clusters: [{ name: 'prod' }],
     investigate: reportAlerts,
+    mergeReports,
     redact: [],
     deadlines: { investigation: 120_000 },
     observe: (activity) => activities.push(activity),

@@ -106,16 +106,21 @@ function verdictOf(
 }
 
 export function createVerifier(options: Options): Verifier {
+  /** One look at a time for each of several clusters, so that one that hangs holds one of the worker's slots. */
+  const busy = new Set<ClusterSource>();
   return async (proposal, watch, now, signal) => {
     const cluster = clusterNamed(options.clusters, proposal.cluster);
     if (!cluster?.live) {
       return { state: 'unverified', reason: `There is no live cluster "${proposal.cluster}" to look at.` };
     }
+    if (busy.has(cluster)) return { state: 'verifying', reason: proposal.reason, watch, againAt: now + SECOND };
     const gate = new Gate({ cluster, redact: options.redact, signal });
+    if (options.clusters.length > 1) busy.add(cluster);
     const sight = await look(gate, proposal, options).catch((error: unknown): Sight => {
       const reason = sentence(`The look failed: ${clip(gate.redactor.text(messageOf(error)))}`);
       return { arrival: { state: 'unseen', reason }, signs: [] };
     });
+    busy.delete(cluster);
     // A server that is stopping has seen nothing that should end a verification.
     if (signal.aborted && (signal.reason as Error | undefined)?.name === 'AbortError') {
       return { state: 'verifying', reason: proposal.reason, watch, againAt: now };

@@ -32,6 +32,25 @@ function queueContract(fresh: () => Promise<Opened>) {
     expect(order.map(({ incidentId }) => incidentId)).toEqual([c, a, b]);
   });
 
+  it('passes over the jobs of some clusters, which keep their place', async () => {
+    const store = await fresh();
+    const ids = await store.transact(async ({ incidents, queue }) => {
+      const opened = [];
+      for (const [at, cluster] of ['eu', 'eu', 'us'].entries()) {
+        const id = await incidents.open({ key: `k${at}`, cluster, subject: 'api' }, at);
+        await queue.enqueue(id, at === 1 ? 'critical' : 'info', at);
+        opened.push(id);
+      }
+      return opened;
+    });
+    const order = [];
+    for (const exceptClusters of [['eu'], ['eu'], ['us', 'asia'], []]) {
+      const [job] = await store.transact(({ queue }) => queue.claim({ ...lease(10, 1), exceptClusters }));
+      order.push(job?.incidentId);
+    }
+    expect(order).toEqual([ids[2], undefined, ids[1], ids[0]]);
+  });
+
   /** One job, enqueued at time 0 and claimed until 100. */
   async function claimed() {
     const store = await fresh();

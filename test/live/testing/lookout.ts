@@ -58,9 +58,17 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+function hasOwnClusters({ clusters }: { clusters?: { kubeconfig?: string }[] }): boolean {
+  return clusters?.every(({ kubeconfig }) => kubeconfig) ?? false;
+}
+
 /** Starts `lookout serve` with the lab's read-only identity, an empty database and a receiver for its reports. */
-export async function startServer(sections: object = {}, users: object[] = []): Promise<RunningServer> {
-  const env = { ...process.env, KUBECONFIG: labPath('LAB_READONLY_KUBECONFIG') };
+export async function startServer(
+  sections: object = {},
+  users: object[] = [],
+  server: object = {},
+): Promise<RunningServer> {
+  const env = { ...process.env, KUBECONFIG: hasOwnClusters(sections) ? '' : labPath('LAB_READONLY_KUBECONFIG') };
   const args = [cliPath(), 'serve', '--config'];
   const deliveries: Delivery[] = [];
   const receiver = createServer(async (request, response) => {
@@ -71,7 +79,7 @@ export async function startServer(sections: object = {}, users: object[] = []): 
   const tokens = { webhookToken: randomBytes(24).toString('hex'), apiToken: randomBytes(24).toString('hex') };
   const config = {
     notify: [{ type: 'webhook', url: `http://127.0.0.1:${await listen(receiver)}/hook` }],
-    server: { listen: `127.0.0.1:${await freePort()}`, ...tokens, users },
+    server: { listen: `127.0.0.1:${await freePort()}`, ...tokens, users, ...server },
     storage: { url: `sqlite:${join(folder, 'lookout.db')}` },
     ...sections,
   };

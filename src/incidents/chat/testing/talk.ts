@@ -99,7 +99,7 @@ export async function openTalk({ url = 'sqlite::memory:', model = undefined } = 
       }),
   };
   onTestFinished(() => talk.store.close());
-  await talk.store.transact((tx) => admitAlerts(tx, [firing()], { ...occasion(), clusters: ['prod'] }));
+  await talk.store.transact((tx) => admitAlerts(tx, [firing()], { ...occasion(), clusters: [{ name: 'prod' }] }));
   talk.incident = (await talk.store.incidents.list({ limit: 1 })).items[0].id;
   await talk.revise(report);
   await talk.store.transact(async ({ threads, queue }) => {
