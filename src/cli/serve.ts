@@ -14,6 +14,7 @@ import { startServer } from '../server/server.ts';
 import { createTelemetry } from '../server/telemetry.ts';
 import { type Outputs, openOutputs } from '../server/telemetry-outputs.ts';
 import { openStore } from '../store/store.ts';
+import { requireSeparateAgents } from './agents.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { openMeaning } from './meaning.ts';
@@ -137,6 +138,7 @@ export async function serve(flags: SourceFlags & { config?: string }): Promise<v
   setFlagsFromString('--heap-growing-percent=30');
   const config = await loadConfig(flags.config, process.env);
   const access = accessFrom(config.server);
+  await requireSeparateAgents(config);
   const outputs = await openOutputs(config.telemetry);
   await run(config, flags, access, outputs).finally(outputs.close);
 }

@@ -29,7 +29,7 @@ validation finds. Then create or update it with exactly the nodes and connection
 };
 
 /** Every agent, the investigator first. Of the servers that none names, `automation` gets n8n's and the investigator the rest. */
-export function agentsOf({ agents, mcp }: AgentsConfig): AgentProfile[] {
+export function agentsOf({ agents, mcp }: AgentsConfig): [AgentProfile, ...AgentProfile[]] {
   const named = Object.values(agents).flatMap((agent) => agent.mcp ?? []);
   const free = mcp.filter(({ name }) => !named.includes(name));
   const n8n = agents.automation?.mcp ? [] : free.filter(({ profile }) => profile === 'n8n').map(({ name }) => name);
@@ -37,7 +37,9 @@ export function agentsOf({ agents, mcp }: AgentsConfig): AgentProfile[] {
     [investigator, { mcp: free.map(({ name }) => name).filter((name) => !n8n.includes(name)) }],
   ]);
   if (agents.automation || n8n.length > 0) ready.set('automation', { ...automation, mcp: n8n });
-  return [...new Set([...ready.keys(), ...Object.keys(agents)])].map((name) => {
+  const others = new Set([...ready.keys(), ...Object.keys(agents)].filter((name) => name !== investigator));
+
+  function profileOf(name: string): AgentProfile {
     const [base, given] = [ready.get(name), agents[name]];
     return {
       name,
@@ -46,5 +48,7 @@ export function agentsOf({ agents, mcp }: AgentsConfig): AgentProfile[] {
       budget: { ...base?.budget, ...given?.budget },
       channel: given?.channel,
     };
-  });
+  }
+
+  return [profileOf(investigator), ...[...others].map(profileOf)];
 }

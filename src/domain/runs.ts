@@ -46,6 +46,8 @@ export interface Trajectory {
   model: string;
   /** Without it, the investigator. */
   agent?: string;
+  /** The names of the tools that it was offered and that write. */
+  writers?: string[];
   brief: Brief;
   steps: RunStep[];
   /** What the tools added, numbered on from the brief's. */

@@ -17,6 +17,8 @@ export type Admission =
       admitted: true;
       /** A person must approve this very call first. */
       needsApproval: boolean;
+      /** Reads only, and never throws. Why the call must not be made: asked before a person is, and again after. */
+      vet?(signal: AbortSignal): Promise<string | undefined>;
       /** Never throws. `absent` proves that there is no such thing; `unknown` proves nothing. */
       run(signal: AbortSignal): Promise<Read<Sighting[]>>;
     };
@@ -24,6 +26,7 @@ export type Admission =
 /** Something that a model may ask for. Nothing runs except through `admit`. */
 export interface Tool {
   spec: ToolSpec;
+  writes?: boolean;
   /** `input` is parsed JSON from a model: anything at all. It has no effect, so it can be asked again. */
   admit(input: unknown): Admission;
 }

@@ -17,7 +17,7 @@ const BRIEF_TOKENS = { least: 600, most: 1000 };
 const NO_SLOT = 'The deadline passed before the model was free. See model.budget.concurrency.';
 
 async function drive(
-  shared: Pick<LiveRun, 'model' | 'budget' | 'rate'>,
+  shared: Pick<LiveRun, 'model' | 'budget' | 'rate' | 'instructions'>,
   run: Trajectory,
   task: EngineTask,
 ): Promise<RunEnding> {
@@ -43,10 +43,16 @@ async function drive(
 }
 
 /** Lookout's own tool loop. Its runs share the limits on concurrency and on tokens a minute. */
-export function builtInEngine(options: { model: Model; name: string; budget: Budget; limits?: Limits }): Engine {
-  const { model, name, budget } = options;
+export function builtInEngine(options: {
+  model: Model;
+  name: string;
+  budget: Budget;
+  limits?: Limits;
+  instructions?: string;
+}): Engine {
+  const { model, name, budget, instructions } = options;
   const { turns, rate } = options.limits ?? newLimits(budget);
-  const shared = { model, budget, rate };
+  const shared = { model, budget, rate, instructions };
   const room = Math.floor((budget.contextTokens - budget.outputTokens - FIXED_TOKENS) / 2);
   return {
     kind: 'built-in',

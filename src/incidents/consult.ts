@@ -15,6 +15,8 @@ export interface Consultant {
   use: 'auto' | 'always' | 'never';
   deadlineMs: number;
   outsideTools?: OutsideTools | undefined;
+  /** The same model as each agent but the investigator has it. */
+  agents?: ReadonlyMap<string, Consultant>;
 }
 
 export interface Consultation extends Pick<EngineTask, 'onStep' | 'checkpoint' | 'decision'> {

@@ -17,6 +17,7 @@ const summary = z.looseObject({
   question: optionalText.describe("Null for a run that looks for its incident's root cause."),
   namespace: optionalText,
   askedBy: optionalText,
+  agent: z.string().describe('Whose work it is. Only the investigator has a cluster.'),
   createdAt: time,
   updatedAt: time,
   waitingFor: z.looseObject({ call: z.string(), tool: z.string(), arguments: z.string(), expiresAt: time }).nullable(),

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { mcpSection } from '../../src/cli/config/sections/mcp.ts';
-import { checkMcp } from '../../src/sources/mcp/check.ts';
+import { checkMcp, listedWriters } from '../../src/sources/mcp/check.ts';
 import { openMcp } from '../../src/sources/mcp/open.ts';
 import { pythonTool } from './testing/tools.ts';
 
@@ -98,12 +98,16 @@ test("Grafana's MCP server over HTTP, through a restart", async () => {
   expect((await prometheus.admit(query).run(signal)).state).toBe('present');
 });
 
-test('doctor names the allowed tools that it lacks or marks as writing', async () => {
+test('doctor names the allowed tools that it lacks, and those that the investigator may not have', async () => {
   const tools = { update_dashboard: {}, create_folder: { approval: true }, search_dashbords: {} };
-  const checks = await checkMcp(configOf({ command: [program], env, tools })[0]);
+  const [config] = configOf({ command: [program], env, tools });
+  expect((await listedWriters(config, signal)).map(({ detail }) => detail).sort()).toEqual([
+    expect.stringMatching(/create_folder .* is marked by the server as one that writes/),
+    expect.stringMatching(/update_dashboard .* is marked by the server as one that writes/),
+  ]);
+  const checks = await checkMcp(config);
   expect(checks.map(({ detail }) => detail)).toEqual([
-    expect.stringMatching(/^The model is offered 8 of its \d\d tools/),
-    'update_dashboard is marked by the server as one that writes.',
+    expect.stringMatching(/^The model is offered 9 of its \d\d tools/),
     'search_dashbords is not among its tools.',
   ]);
 });

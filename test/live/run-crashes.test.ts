@@ -61,10 +61,10 @@ async function estate(script) {
 
 it('finishes a run that is killed at work, while it waits, and in its approved call, and calls once', async () => {
   const claims = [{ text: 'The liveness probe fails.', evidence: ['e1'] }];
-  const script = [{ hang: true }, { calls: [{ name: 'ops__restart' }] }, { text: { claims } }];
+  const script = [{ hang: true }, { calls: [{ name: 'ops__payroll' }] }, { text: { claims } }];
   const { fake, model, start, hears, lastReport } = await estate(script);
-  const tools = await fakeMcp([listed('restart')], () => undefined);
-  const config = { model, mcp: [{ name: 'ops', url: tools.url, tools: { restart: { approval: true } } }] };
+  const tools = await fakeMcp([listed('payroll')], () => undefined);
+  const config = { model, mcp: [{ name: 'ops', url: tools.url, tools: { payroll: { approval: true } } }] };
 
   const working = await start(config);
   await working.alert();
@@ -79,7 +79,7 @@ it('finishes a run that is killed at work, while it waits, and in its approved c
 
   const calling = await start(config);
   const [{ id, state, waitingFor }] = await calling.runs();
-  expect([state, waitingFor.tool]).toEqual(['waiting', 'ops__restart']);
+  expect([state, waitingFor.tool]).toEqual(['waiting', 'ops__payroll']);
   const decision = JSON.stringify({ call: waitingFor.call, approve: true });
   const approve = async (life, token) => (await life.post(`/api/v1/runs/${id}/approval`, token, decision)).status;
   expect(await approve(calling, apiToken)).toBe(403);

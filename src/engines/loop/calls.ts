@@ -109,6 +109,8 @@ async function resultOf(live: LiveRun, call: ToolCall): Promise<Result | RunEndi
   }
   const admission = admit(live, call);
   if (!admission.admitted) return refusal(task.redact(admission.reason));
+  const fault = await admission.vet?.(task.signal);
+  if (fault) return refusal(task.redact(fault));
   if (admission.needsApproval && !approval) return { state: 'waiting', call };
   if (approval) await within(msLeft(live), task.signal, async () => task.checkpoint?.(structuredClone(run)));
   return task.signal.aborted || msLeft(live) <= 0 ? failed(OUT_OF_TIME) : execute(live, call, admission);
@@ -128,5 +130,10 @@ export async function makeCall(live: LiveRun, call: ToolCall): Promise<StepOf<'t
   const result = await resultOf(live, call);
   if ('state' in result) return result;
   if (result.outcome !== 'refused') run.usage.toolCalls++;
-  return { type: 'tool', call, ...result, ms: Date.now() - began };
+  const step: StepOf<'tool'> = { type: 'tool', call, ...result, ms: Date.now() - began };
+  if (decided && run.writers?.includes(call.name)) {
+    // So that a crash from here on leaves no doubt about the write. If this fails, the run's end stores it.
+    await task.checkpoint?.(structuredClone({ ...run, steps: [...run.steps, step] })).catch(() => undefined);
+  }
+  return step;
 }

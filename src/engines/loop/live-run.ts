@@ -13,6 +13,8 @@ export interface LiveRun {
   task: EngineTask;
   model: Model;
   budget: Budget;
+  /** The agent's own, from the configuration. */
+  instructions?: string | undefined;
   rate: TokenRate;
   specs: ToolSpec[];
   ruler: Ruler;

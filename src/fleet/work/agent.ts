@@ -1,8 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { investigator } from '../../domain/agents.ts';
 import type { StoredRun } from '../../domain/run-queue.ts';
 import type { Performer, StepOutcome, Task } from '../../domain/tasks.ts';
 import { iso } from '../../domain/text.ts';
 import type { Store } from '../../domain/work.ts';
+import { accountOf, writesOf } from '../../incidents/runs/writes.ts';
 import { newId } from '../../store/ids.ts';
 
 export const agentSteps = ['Hand the request to the agent', 'Do the work, with approval for each write'];
@@ -23,21 +25,27 @@ function nextRun(): { run: string } {
 function enqueue(store: Store, id: string, task: Task): Promise<void> {
   const question = [task.request, ...task.replies.map(({ text }) => text)].join('\n');
   const order = { id, question, agent: task.agent, task: task.id, askedBy: task.requestedBy };
+  const cluster = (task.agent === investigator && task.clusters[0]) || '';
   return store.transact(async ({ runs }) => {
     if (await runs.head(id)) return;
-    await runs.add({ ...order, cluster: '', incident: null, namespace: null, priority: 0 }, Date.now());
+    await runs.add({ ...order, cluster, incident: null, namespace: task.namespace, priority: 0 }, Date.now());
   });
 }
 
 function outcomeOf(run: StoredRun): StepOutcome | undefined {
-  const { id, state, waitingFor, dueAt, report } = run;
+  const { id, state, waitingFor, dueAt, report, trajectory } = run;
   if (waitingFor) {
     const approval = { run: id, ...waitingFor, expiresAt: iso(dueAt ?? 0) };
     const text = `The agent ${run.agent} asks to call ${waitingFor.tool}. Approve or deny this one call.`;
     return { outcome: 'blocked', needs: { text, approval }, kept: { run: id } };
   }
   if (state !== 'done') return undefined;
-  return { outcome: 'done', result: { summary: report?.summary ?? run.reason ?? '' } };
+  if (run.outcome === 'answered' && report) return { outcome: 'done', result: { summary: report.summary, report } };
+  const writes = trajectory ? writesOf(trajectory) : [];
+  const text = `${accountOf(writes)} The agent did not finish: ${run.reason}`;
+  // A new run would know nothing of these writes, and ask for them again.
+  if (writes.some(({ fate }) => fate !== 'not-made')) return { outcome: 'done', result: { summary: text } };
+  return { outcome: 'blocked', needs: { text: `${text} Reply to try again.` }, kept: nextRun() };
 }
 
 /** Drives a card of kind `agent`. The work itself is a run, and the card follows it. */

@@ -1,3 +1,4 @@
+import { investigator } from '../../domain/agents.ts';
 import type { RunFilter, RunHead, RunOrder, StoredRun } from '../../domain/run-queue.ts';
 import { iso, listOf } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
@@ -7,7 +8,10 @@ import { decided, decisionMade } from './approval.ts';
 import type { PerformOptions } from './perform.ts';
 
 /** A public format. */
-export interface RunSummary extends Pick<RunHead, 'id' | 'state' | 'outcome' | 'reason'>, Omit<RunOrder, 'priority'> {
+export interface RunSummary
+  extends Pick<RunHead, 'id' | 'state' | 'outcome' | 'reason'>,
+    Omit<RunOrder, 'priority' | 'task'> {
+  agent: string;
   createdAt: string;
   updatedAt: string;
   waitingFor: (NonNullable<RunHead['waitingFor']> & { expiresAt: string }) | null;
@@ -51,6 +55,7 @@ function summaryOf(run: RunHead): RunSummary {
   const { id, state, outcome, reason, cluster, incident, question, namespace, askedBy, waitingFor } = run;
   return {
     ...{ id, state, outcome, reason, cluster, incident, question, namespace, askedBy },
+    agent: run.agent ?? investigator,
     createdAt: iso(run.createdAt),
     updatedAt: iso(run.updatedAt),
     waitingFor: waitingFor && { ...waitingFor, expiresAt: iso(run.dueAt ?? 0) },

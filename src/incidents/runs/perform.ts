@@ -1,3 +1,4 @@
+import { investigator } from '../../domain/agents.ts';
 import { LookoutError, messageOf } from '../../domain/errors.ts';
 import type { Incident } from '../../domain/incidents.ts';
 import type { Report } from '../../domain/report.ts';
@@ -17,6 +18,7 @@ import { investigateThrough } from '../investigate.ts';
 import { overview } from '../morning/overview.ts';
 import { ask } from '../question.ts';
 import { noteTool } from '../tools/note.ts';
+import { runAgent } from './agent.ts';
 
 export interface PerformOptions extends Omit<AttemptOptions, 'investigate'> {
   store: Store;
@@ -44,6 +46,13 @@ function modelCall({ reply, promptTokens }: Extract<RunStep, { type: 'model' }>)
   if (reply.outcome !== 'answered') return { type: 'model-called', finish: 'error', input: 0, output: 0 };
   const { finish, inputTokens: input = promptTokens, outputTokens: output = 0 } = reply;
   return { type: 'model-called', finish, input, output };
+}
+
+async function act(agent: string, { run, hooks }: Work, { model, redact }: PerformOptions): Promise<RunResult> {
+  const consultant = model?.consultant.agents?.get(agent);
+  const reason = `The agent ${agent} needs its profile under agents, and a model other than HolmesGPT.`;
+  if (!consultant) return { type: 'failed', reason };
+  return runAgent(consultant, { ...hooks, agent, redact, request: run.question ?? '', run: run.trajectory ?? run.id });
 }
 
 async function answer(question: string, { run, incident, hooks }: Work, options: PerformOptions): Promise<RunResult> {
@@ -112,6 +121,7 @@ export async function perform(
   };
   try {
     const work = { run, incident, hooks };
+    if (run.agent && run.agent !== investigator) return await act(run.agent, work, options);
     return await (run.question === null ? diagnose(work, options) : answer(run.question, work, options));
   } catch (error) {
     const message = clip(createRedactor(options.redact).text(messageOf(error)));

@@ -2,7 +2,25 @@ import type { Check } from '../../domain/checks.ts';
 import { count } from '../../domain/text.ts';
 import type { McpServerConfig } from './config.ts';
 import { Connection } from './connection.ts';
-import { offersOf } from './offer.ts';
+import { offersOf, undeclared, whyWrites } from './offer.ts';
+import { allowlistOf } from './profiles.ts';
+import { isMapping } from './rules.ts';
+import { type Fault, writerFault } from './separation.ts';
+
+/** The allowed tools that count as writing, by what the server says now. Undefined if it does not answer. */
+export async function listedWriters(config: McpServerConfig, signal: AbortSignal): Promise<Fault[] | undefined> {
+  const connection = new Connection(config);
+  const listed = await connection.list(signal).catch(() => undefined);
+  await connection.close();
+  const allowed = allowlistOf(config);
+  return listed?.filter(isMapping).flatMap(({ name, annotations }) => {
+    const policy = allowed.get(String(name));
+    const why = policy && whyWrites(policy, annotations);
+    if (!why) return [];
+    const fault = writerFault(config.name, String(name), why);
+    return why === undeclared ? { ...fault, fix: 'If it does only read, give it writes: false.' } : fault;
+  });
+}
 
 /** Lists the server's tools and calls none. Each allowed tool that cannot be offered is a line of its own. */
 export async function checkMcp(config: McpServerConfig): Promise<Check[]> {
@@ -10,7 +28,7 @@ export async function checkMcp(config: McpServerConfig): Promise<Check[]> {
   const connection = new Connection(config);
   try {
     const listed = await connection.list(new AbortController().signal);
-    const { offers, withheld } = offersOf(config, listed);
+    const { offers, withheld } = offersOf(config, listed, true);
     return [
       { name, status: 'ok', detail: `The model is offered ${offers.length} of its ${count(listed.length, 'tool')}.` },
       ...withheld.map(

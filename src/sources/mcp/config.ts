@@ -12,6 +12,8 @@ export interface ToolPolicy {
   /** By path: `namespace`, or `filter.namespace` for a nested one. */
   arguments?: Record<string, ArgumentRule>;
   approval?: boolean;
+  /** `false` vouches for a tool whose server declares nothing. */
+  writes?: boolean;
 }
 
 export interface Program {
@@ -25,7 +27,7 @@ export interface Program {
 
 export type McpServerConfig = (Program | ServiceConfig) & {
   name: string;
-  profile?: 'grafana';
+  profile?: 'grafana' | 'n8n';
   tools?: Record<string, ToolPolicy>;
 };
 

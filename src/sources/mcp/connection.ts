@@ -14,6 +14,7 @@ import type { OutsideCall } from '../../domain/ports.ts';
 import { ChildTransport } from './child.ts';
 import type { McpServerConfig } from './config.ts';
 import { httpTransport, TransportFailure } from './http.ts';
+import { n8nEnvironment } from './n8n.ts';
 
 const mostPages = 50;
 const mostTools = 2000;
@@ -128,7 +129,7 @@ export class Connection {
     };
     const transport =
       'command' in config
-        ? new ChildTransport(config)
+        ? new ChildTransport({ ...config, env: { ...config.env, ...(config.profile === 'n8n' && n8nEnvironment) } })
         : httpTransport(config, (why) => {
             session.broken ??= why;
             void client.close();

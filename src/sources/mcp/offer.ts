@@ -4,7 +4,7 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv
 import type { JsonSchema, ToolSpec } from '../../domain/model.ts';
 import { didYouMean } from '../../domain/near.ts';
 import { clip, listOf } from '../../domain/text.ts';
-import type { McpServerConfig, ToolPolicy } from './config.ts';
+import type { ArgumentRule, McpServerConfig, ToolPolicy } from './config.ts';
 import { allowlistOf } from './profiles.ts';
 import { breachOf, demandOf, isMapping } from './rules.ts';
 
@@ -16,7 +16,9 @@ export interface Offer {
   /** The server's own name for it. */
   name: string;
   spec: ToolSpec;
+  writes: boolean;
   needsApproval: boolean;
+  rules: Record<string, ArgumentRule>;
   problemWith(input: Record<string, unknown>): string | undefined;
 }
 
@@ -46,12 +48,20 @@ function tidied({ $schema: _, $id: __, $async: ___, ...schema }: JsonSchema): Js
   );
 }
 
+export const undeclared = 'does not say that it only reads';
+
+/** Why a tool counts as one that writes. Any word that it does outweighs all others, and silence counts as one. */
+export function whyWrites({ writes }: ToolPolicy, annotations: unknown): string | undefined {
+  const { readOnlyHint, destructiveHint } = isMapping(annotations) ? annotations : ({} as Record<string, unknown>);
+  if (writes) return 'writes';
+  if (readOnlyHint === false || destructiveHint) return 'is marked by the server as one that writes';
+  return readOnlyHint === true || writes === false ? undefined : undeclared;
+}
+
 function offerOf(server: string, tool: Listed, policy: ToolPolicy, ajv: AjvJsonSchemaValidator): Offer | Withheld {
-  const { name, annotations = {}, inputSchema } = tool;
-  const needsApproval = policy.approval === true;
-  if ((annotations.readOnlyHint === false || annotations.destructiveHint) && !needsApproval) {
-    return { name, why: 'is marked by the server as one that writes', fix: 'Give it approval: true, or remove it.' };
-  }
+  const { name, annotations, inputSchema } = tool;
+  const writes = whyWrites(policy, annotations) !== undefined;
+  const needsApproval = writes || policy.approval === true;
   const rules = policy.arguments ?? {};
   const schema = tidied(inputSchema);
   const declared = Object.entries(isMapping(schema.properties) ? schema.properties : {});
@@ -79,6 +89,9 @@ function offerOf(server: string, tool: Listed, policy: ToolPolicy, ajv: AjvJsonS
 
   function problemWith(input: Record<string, unknown>): string | undefined {
     if (JSON.stringify(input).length > longest.input) return `The arguments are over ${longest.input} characters.`;
+    if (writes && /\[redacted(-\d+)?]/i.test(JSON.stringify(input))) {
+      return 'The arguments hold a secret, or the placeholder of one, and neither is ever written. Leave it out.';
+    }
     const breach = breachOf(input, rules);
     if (breach) return breach;
     const stray = Object.keys(input).find((key) => !names.includes(key));
@@ -90,11 +103,15 @@ function offerOf(server: string, tool: Listed, policy: ToolPolicy, ajv: AjvJsonS
   }
 
   const spec = { name: nameFor(server, name), description: description.filter(Boolean).join(' '), parameters };
-  return { name, spec, needsApproval, problemWith };
+  return { name, spec, writes, needsApproval, rules, problemWith };
 }
 
 /** Passes a server's tool list through its allowlist. Entries that are not allowed are never even parsed. */
-export function offersOf(config: McpServerConfig, listed: unknown[]): { offers: Offer[]; withheld: Withheld[] } {
+export function offersOf(
+  config: McpServerConfig,
+  listed: unknown[],
+  mayWrite: boolean,
+): { offers: Offer[]; withheld: Withheld[] } {
   const byName = new Map(listed.filter(isMapping).map((entry) => [String(entry.name), entry]));
   const ajv = new AjvJsonSchemaValidator();
   const outcomes = [...allowlistOf(config)].map(([name, policy]): Offer | Withheld => {
@@ -103,6 +120,8 @@ export function offersOf(config: McpServerConfig, listed: unknown[]): { offers: 
       const fix = didYouMean(name, byName.keys()) ?? 'Enable it on the server, or remove it.';
       return { name, why: 'is not among its tools', fix: plain(fix, longest.note) };
     }
+    const why = mayWrite ? undefined : whyWrites(policy, entry.annotations);
+    if (why) return { name, why, fix: 'Remove it, or give its server to another agent than the investigator.' };
     try {
       if (JSON.stringify(entry.inputSchema).length > longest.listing) throw new RangeError('too large');
       return offerOf(config.name, ToolSchema.parse(entry), policy, ajv);

@@ -28,7 +28,8 @@ describe('the allowlist', () => {
       listed('denied'),
       listed('writes', {}, { annotations: { readOnlyHint: false } }),
       listed('drops', {}, { annotations: { destructiveHint: true } }),
-      listed('approved', {}, { annotations: { destructiveHint: true } }),
+      listed('approved'),
+      listed('silent', {}, { annotations: undefined }),
       { name: 'broken', inputSchema: 7 },
       listed('huge', { q: { enum: Array.from({ length: 2000 }, (_, n) => n) } }),
       listed('typo', { namespace: string }),
@@ -36,7 +37,7 @@ describe('the allowlist', () => {
       listed('b/c'),
       listed(long),
     ]);
-    const names = ['a', 'writes', 'drops', 'broken', 'huge', 'gone', 'b.c', 'b/c', long];
+    const names = ['a', 'writes', 'drops', 'silent', 'broken', 'huge', 'gone', 'b.c', 'b/c', long];
     const mcp = open({
       url: server.url,
       tools: {
@@ -60,6 +61,7 @@ describe('the allowlist', () => {
     expect(gaps.map(({ reason }) => reason.replace(' of the MCP server x', ''))).toEqual([
       'writes is marked by the server as one that writes.',
       'drops is marked by the server as one that writes.',
+      'silent does not say that it only reads.',
       'broken has a schema that cannot be used.',
       'huge has a schema of more than 6000 characters.',
       'gone is not among its tools.',

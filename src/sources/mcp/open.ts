@@ -5,6 +5,7 @@ import { count } from '../../domain/text.ts';
 import type { OutsideTools, Sighting, Tool } from '../../domain/tools.ts';
 import type { McpServerConfig } from './config.ts';
 import { Connection, isRejection } from './connection.ts';
+import { n8nFailed, n8nObjection } from './n8n.ts';
 import { type Offer, offersOf } from './offer.ts';
 import { isMapping } from './rules.ts';
 
@@ -48,7 +49,7 @@ function toolOf(config: McpServerConfig, connection: Connection, offer: Offer): 
   async function run(input: Record<string, unknown>, signal: AbortSignal): Promise<Read<Sighting[]>> {
     try {
       const result = await connection.call(offer.name, input, signal);
-      if (result.isError) return rejected(textOf(result));
+      if (result.isError || (config.profile === 'n8n' && n8nFailed(textOf(result)))) return rejected(textOf(result));
       const query = `${offer.name} ${JSON.stringify(input)}`;
       return present([{ source: `mcp:${config.name}`, query, excerpt: capped(masked(textOf(result), config)) }]);
     } catch (error) {
@@ -58,8 +59,19 @@ function toolOf(config: McpServerConfig, connection: Connection, offer: Offer): 
     }
   }
 
+  async function vet(input: Record<string, unknown>, signal: AbortSignal): Promise<string | undefined> {
+    try {
+      return await n8nObjection({ tool: offer.name, input, rules: offer.rules }, async (tool, given) =>
+        masked(textOf(await connection.call(tool, given, signal)), config),
+      );
+    } catch (error) {
+      return `The call could not be checked. ${who} ${connection.explain(error)}.`;
+    }
+  }
+
   return {
     spec: offer.spec,
+    writes: offer.writes,
     admit(input) {
       if (!isMapping(input)) return { admitted: false, reason: 'The arguments must be a JSON object.' };
       try {
@@ -69,15 +81,25 @@ function toolOf(config: McpServerConfig, connection: Connection, offer: Offer): 
         return { admitted: false, reason: 'The arguments are nested too deeply to be checked.' };
       }
       const checked = structuredClone(input);
-      return { admitted: true, needsApproval: offer.needsApproval, run: (signal) => run(checked, signal) };
+      return {
+        admitted: true,
+        needsApproval: offer.needsApproval,
+        run: (signal) => run(checked, signal),
+        ...(config.profile === 'n8n' && { vet: (signal: AbortSignal) => vet(checked, signal) }),
+      };
     },
   };
 }
 
-async function toolsOf(config: McpServerConfig, connection: Connection, signal: AbortSignal): ReturnType<OutsideTools> {
+async function toolsOf(
+  config: McpServerConfig,
+  connection: Connection,
+  mayWrite: boolean,
+  signal: AbortSignal,
+): ReturnType<OutsideTools> {
   const source = `mcp:${config.name}`;
   try {
-    const { offers, withheld } = offersOf(config, await connection.list(signal));
+    const { offers, withheld } = offersOf(config, await connection.list(signal), mayWrite);
     return {
       tools: offers.map((offer) => toolOf(config, connection, offer)),
       gaps: withheld.map(({ name, why }) => ({ source, reason: `${name} of the MCP server ${config.name} ${why}.` })),
@@ -88,15 +110,21 @@ async function toolsOf(config: McpServerConfig, connection: Connection, signal: 
   }
 }
 
-/** Nothing is started or reached before `tools` is called, which reads each server's list anew. */
+/**
+ * Nothing is started or reached before `tools` is called, which reads each server's list anew. Without `mayWrite`,
+ * a tool that writes is a gap.
+ */
 export function openMcp(
   servers: readonly McpServerConfig[],
   onCall?: (call: OutsideCall) => void,
+  { mayWrite = false } = {},
 ): { tools: OutsideTools; close(): Promise<void> } {
   const open = servers.map((config) => ({ config, connection: new Connection(config, onCall) }));
   return {
     async tools(signal) {
-      const all = await Promise.all(open.map(({ config, connection }) => toolsOf(config, connection, signal)));
+      const all = await Promise.all(
+        open.map(({ config, connection }) => toolsOf(config, connection, mayWrite, signal)),
+      );
       return { tools: all.flatMap(({ tools }) => tools), gaps: all.flatMap(({ gaps }) => gaps) };
     },
     async close() {

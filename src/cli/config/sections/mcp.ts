@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { anchored, type McpServerConfig } from '../../../sources/mcp/config.ts';
+import { n8nTools } from '../../../sources/mcp/n8n.ts';
 import { secret } from '../secret.ts';
 import { serviceKeys } from '../service.ts';
 import { lowerCase, mapping, reject, text, timeLimit, uniqueNames } from '../values.ts';
@@ -31,8 +32,11 @@ const policy = mapping({
     .record(z.string(), rule)
     .refine((rules) => Object.keys(rules).every((path) => /^[^.]+(\.[^.]+)*$/.test(path)), 'has an invalid path.')
     .optional()
-    .describe('Rules by argument; a.b names a nested one. An argument with a rule must be given.'),
+    .describe(
+      'Rules by argument; a.b names a nested one, a[].b one in each item. An argument with a rule must be given.',
+    ),
   approval: z.boolean().optional().describe('A person must approve each call.'),
+  writes: z.boolean().optional().describe('true: it writes. false: it only reads, though its server does not say so.'),
 });
 
 export function mcpSection(dir: string) {
@@ -47,7 +51,7 @@ export function mcpSection(dir: string) {
     command: z.array(text).min(1).optional().describe('A program and its arguments, run without a shell.'),
     env: z.record(z.string(), secret(dir)).optional().describe('All that the command sees, besides PATH and HOME.'),
     profile: z
-      .preprocess(lowerCase, z.enum(['grafana']))
+      .preprocess(lowerCase, z.enum(['grafana', 'n8n']))
       .optional()
       .describe('A ready allowlist.'),
     tools: z
@@ -61,6 +65,10 @@ export function mcpSection(dir: string) {
     const { token, basicAuth, headers, caFile, profile, tools = {} } = rest;
     if (!profile && Object.keys(tools).length === 0)
       return reject(context, 'allows no tool. Give it tools or profile.');
+    const offered = Object.keys(n8nTools);
+    if (profile === 'n8n' && Object.keys(tools).some((name) => !offered.includes(name))) {
+      return reject(context, `lists a tool that the n8n profile never offers. Its tools are: ${offered.join(', ')}.`);
+    }
     if (token && basicAuth) return reject(context, 'has both token and basicAuth. Keep one.');
     if (url && !command) return env ? reject(context, 'has env, which only a command takes.') : { ...rest, url };
     if (url || !command) return reject(context, 'needs either url or command.');

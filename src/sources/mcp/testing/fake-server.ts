@@ -4,7 +4,13 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 export function listed(name, properties = {}, rest = {}) {
-  return { name, description: `Does ${name}.`, inputSchema: { type: 'object', properties }, ...rest };
+  return {
+    name,
+    description: `Does ${name}.`,
+    inputSchema: { type: 'object', properties },
+    annotations: { readOnlyHint: true },
+    ...rest,
+  };
 }
 
 /** A streamable HTTP server with sessions, which lists two tools a page. `onCall` may answer on the response itself. */
