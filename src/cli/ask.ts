@@ -2,14 +2,18 @@ import type { Format } from '../channels/render/render.ts';
 import { LookoutError } from '../domain/errors.ts';
 import { Gate } from '../evidence/gate.ts';
 import { ask, checkQuestion } from '../incidents/question.ts';
+import { requireSeparateAgents } from './agents.ts';
 import { replayRun } from './ask-replay.ts';
 import { resume, waitingRun } from './ask-resume.ts';
 import { loadConfig } from './config/load.ts';
+import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
 import { printReport } from './output.ts';
 import { atTerminal, attend } from './runs-attend.ts';
+import { readRun } from './runs-file.ts';
+import { findRun } from './runs-store.ts';
 import { requestFor, type ScopeFlags } from './targets.ts';
-import { openCluster, type SourceFlags } from './wiring.ts';
+import { mayBeFleet, openCluster, openFleet, type SourceFlags } from './wiring.ts';
 
 interface Flags extends SourceFlags, ScopeFlags {
   config?: string;
@@ -18,8 +22,8 @@ interface Flags extends SourceFlags, ScopeFlags {
   resume?: string;
 }
 
-async function answer(question: string, flags: Flags): Promise<number> {
-  const config = await loadConfig(flags.config, process.env);
+async function answerOne(question: string, config: Config, flags: Flags): Promise<number> {
+  await requireSeparateAgents(config);
   const { cluster, request: recorded } = await openCluster(config, flags);
   const consultant = config.model && (await (await import('./consultant.ts')).openConsultant(config));
   try {
@@ -46,6 +50,20 @@ async function answer(question: string, flags: Flags): Promise<number> {
     cluster.close();
     await consultant?.close();
   }
+}
+
+async function answer(question: string, flags: Flags): Promise<number> {
+  const config = await loadConfig(flags.config, process.env);
+  if (!mayBeFleet(config, flags)) return answerOne(question, config, flags);
+  if (flags.resume !== undefined) {
+    const { cluster } = await readRun(await findRun(flags.resume, process.env));
+    return answerOne(question, config, { ...flags, context: cluster, allContexts: false });
+  }
+  const { askFleet } = await import('./ask-fleet.ts');
+  const clusters = await openFleet(config, flags);
+  const person = atTerminal();
+  await printReport(await askFleet(question, clusters, { config, flags, person }), flags.format);
+  return person.signal.aborted ? exitCodes.interrupted : exitCodes.ran;
 }
 
 /** Yields the exit code. */

@@ -1,15 +1,16 @@
 import { resolve } from 'node:path';
 import type { Format } from '../channels/render/render.ts';
+import type { Alert } from '../domain/alerts.ts';
 import { LookoutError, NoClusterError } from '../domain/errors.ts';
-import { atLeast, type Severity } from '../domain/report.ts';
+import { atLeast, type Report, type Severity } from '../domain/report.ts';
 import { Gate } from '../evidence/gate.ts';
 import { investigateThrough } from '../incidents/investigate.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
 import { printReport, withProgress } from './output.ts';
-import { parseObjects, requestFor, type ScopeFlags } from './targets.ts';
-import { openCluster, openWithoutCluster, type SourceFlags } from './wiring.ts';
+import { type NamedObject, parseObjects, requestFor, type ScopeFlags } from './targets.ts';
+import { mayBeFleet, openCluster, openWithoutCluster, type SourceFlags } from './wiring.ts';
 
 interface Flags extends SourceFlags, ScopeFlags {
   alert?: string;
@@ -54,15 +55,20 @@ export async function openForInvestigation(config: Config, flags: Flags): Return
   }
 }
 
-/** Yields the exit code. */
-export async function runInvestigate(words: string[], flags: Flags): Promise<number> {
-  const objects = parseObjects(words);
-  checkPaths(flags);
-  const config = await loadConfig(flags.config, process.env);
+function exitCodeOf({ findings }: Report, { failOn }: Flags, interrupted: boolean): number {
+  if (interrupted) return exitCodes.interrupted;
+  const met = failOn !== undefined && findings.some(({ severity }) => atLeast(severity, failOn));
+  return met ? exitCodes.thresholdMet : exitCodes.ran;
+}
+
+async function alertsIn({ alert }: Flags, now: number): Promise<Alert[]> {
+  return alert === undefined ? [] : (await import('./alert-file.ts')).readAlerts(alert, now);
+}
+
+async function investigateOne(objects: NamedObject[], config: Config, flags: Flags, read?: Alert[]): Promise<number> {
   const { cluster, request: recorded } = await openForInvestigation(config, flags);
   try {
-    const alerts =
-      flags.alert === undefined ? [] : await (await import('./alert-file.ts')).readAlerts(flags.alert, cluster.now());
+    const alerts = read ?? (await alertsIn(flags, cluster.now()));
     const request = requestFor({ ...flags, objects, alerts }, { defaultNamespace: cluster.defaultNamespace, recorded });
     const gate = new Gate({ cluster, redact: config.redact.patterns, record: flags.record !== undefined });
     const found = await withProgress('Investigating…', investigateThrough(gate, request));
@@ -77,11 +83,25 @@ export async function runInvestigate(words: string[], flags: Flags): Promise<num
     if (flags.record !== undefined) {
       await (await import('../sources/files/recording.ts')).writeRecording(flags.record, gate.recording(request));
     }
-    if (interrupted) return exitCodes.interrupted;
-    const { failOn } = flags;
-    const met = failOn !== undefined && report.findings.some(({ severity }) => atLeast(severity, failOn));
-    return met ? exitCodes.thresholdMet : exitCodes.ran;
+    return exitCodeOf(report, flags, interrupted);
   } finally {
     cluster.close();
   }
+}
+
+/** Yields the exit code. */
+export async function runInvestigate(words: string[], flags: Flags): Promise<number> {
+  const objects = parseObjects(words);
+  checkPaths(flags);
+  const config = await loadConfig(flags.config, process.env);
+  if (!mayBeFleet(config, flags)) return investigateOne(objects, config, flags);
+  const { chooseFor, investigateFleet } = await import('./investigate-fleet.ts');
+  const alerts = await alertsIn(flags, Date.now());
+  const chosen = await chooseFor(alerts, config, flags);
+  if (chosen.config.clusters.length === 1 && chosen.gaps.length === 0) {
+    return investigateOne(objects, chosen.config, chosen.flags, alerts);
+  }
+  const { report, interrupted } = await withProgress('Investigating…', investigateFleet(chosen, objects));
+  await printReport(report, flags.format);
+  return exitCodeOf(report, flags, interrupted);
 }

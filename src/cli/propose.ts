@@ -22,6 +22,7 @@ import { type NamedObject, parseObjects, requestFor, type ScopeFlags } from './t
 import type { SourceFlags } from './wiring.ts';
 
 interface Flags extends SourceFlags, ScopeFlags {
+  context?: string;
   alert?: string;
   format: Format;
   repo?: string;
@@ -111,9 +112,7 @@ async function draftForFault(setting: Setting, objects: NamedObject[]): Promise<
 function draftForRequest(setting: Setting, request: string): Promise<Drafted | undefined> {
   const { context, namespace } = setting.flags;
   const { clusters } = setting.config;
-  const chosen = clusters.filter(
-    (each) => context === undefined || [each.name, each.context].includes(String(context)),
-  );
+  const chosen = clusters.filter((each) => context === undefined || [each.name, each.context].includes(context));
   const cluster = (chosen.length === 1 ? chosen[0]?.name : context) ?? '';
   return firstPatch(setting, [], [{ cluster, request, namespace }]);
 }

@@ -55,6 +55,7 @@ export async function resolveFleet(
   }
   return Promise.all(
     choices.map(async (choice) => {
+      if (choice.loaded) return choice;
       if (choice.name === undefined) {
         const loaded = await load(choice.kubeconfig);
         checkContext(choice.context ?? '', loaded, config);

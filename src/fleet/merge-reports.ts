@@ -68,7 +68,7 @@ function costOf(reports: readonly Report[]): Cost {
 
 function subjectOf(answers: readonly Answer[], total: number): string {
   const [subject, another] = new Set(answers.map(({ value }) => value.subject));
-  const whole = subject === undefined || another !== undefined || /^(the )?cluster\b/.test(subject);
+  const whole = !subject || another !== undefined || /^(the )?cluster\b/.test(subject);
   return `${whole ? '' : `${subject} in `}${count(total, 'cluster')}`;
 }
 

@@ -37,6 +37,7 @@ const finding = z
     origin: z.enum(['analyzer', 'model', 'runbook']),
     object,
     affected: z.array(object),
+    clusters: z.array(z.string()).optional().describe('Only in a report of several clusters: all that have it.'),
     title: z.string(),
     explanation: z.string(),
     evidence: z.array(z.string()).describe("Ids in the report's evidence."),
@@ -103,6 +104,8 @@ const morning = z
   })
   .meta({ id: 'Morning', description: 'What happened since the previous sweep. Only in a sweep.' });
 
+const reportStatus = z.enum(['concluded', 'healthy', 'inconclusive', 'degraded']);
+
 export const report = z
   .looseObject({
     schema: z.literal(1),
@@ -113,7 +116,11 @@ export const report = z
     subject: z.string(),
     alerts: z.array(alert),
     summary: z.string(),
-    status: z.enum(['concluded', 'healthy', 'inconclusive', 'degraded']),
+    status: reportStatus,
+    clusters: z
+      .array(z.looseObject({ name: z.string(), status: reportStatus, summary: z.string() }))
+      .optional()
+      .describe('Only in a report of several clusters. One that gave nothing is "degraded", and a gap.'),
     findings: z.array(finding).describe('The most likely root cause first.'),
     morning: morning.optional(),
     model: modelPart.optional(),

@@ -22,7 +22,8 @@ export function titleOf({ title, origin, confidence }: Finding): string {
   return `${clip(plainLine(title), 160)}${doubt}`;
 }
 
-function whereOf({ title, object: { cluster, namespace } }: Finding): string {
+function whereOf({ title, clusters = [], object: { cluster, namespace } }: Finding): string {
+  if (clusters.length > 1) return clip(plainLine(listOf(clusters, 3)), 100);
   const unsaid = !title.includes(`${namespace}/`) && namespace;
   return clip(plainLine([cluster, unsaid].filter(Boolean).join('/')), 100);
 }
@@ -72,11 +73,12 @@ function diagnosisParts(report: Report): CardPart[] {
   const byCode = first !== undefined && first.origin !== 'model';
   const advice = model && model.state !== 'waiting' ? modelParts(model, byCode ? rank.memory : rank.core) : [];
   return [
-    ...(first ? [] : [said('Summary', report.summary, rank.core)]),
+    ...(first && !report.clusters ? [] : [said('Summary', report.summary, rank.core)]),
     ...(byCode ? [] : advice),
     ...(first ? findingParts(first, report) : []),
     ...(byCode ? advice : []),
     ...(others.length > 0 ? [said('Also', listOf(others.map(titleOf), 3), rank.caveat)] : []),
+    ...picked(general, { Clusters: rank.context }, 5),
     ...picked(general, { 'Seen before': rank.memory, Caution: rank.memory, Note: rank.memory }, 2),
     ...picked(general, { Runbook: rank.memory }, 1),
     ...(byCode ? evidencePart(first, report) : []),
@@ -114,6 +116,7 @@ function answerCard(report: Report, model: ModelPart): Card {
     ...modelParts(model, rank.core),
     ...(model.claims.some(({ verified }) => verified) ? [] : [said('Summary', report.summary, rank.core)]),
     ...citationParts(model, report.evidence),
+    ...picked(reportRows(report), { Clusters: rank.context }, 5),
     ...picked(reportRows(report), { 'Not seen': rank.caveat }),
   ];
   const headline = `${model.state === 'failed' ? 'No answer' : 'Answer'}: ${clip(plainLine(model.question ?? ''), 120)}`;

@@ -20,14 +20,15 @@ export interface Row {
 }
 
 const maxItems = 8;
+const maxClusters = 50;
 
 function prose(text: string, cites: readonly string[] = []): Item {
   return { type: 'prose', text: plainLine(text), cites: cites.map(plainLine) };
 }
 
-function bounded(items: Item[]): Item[] {
-  if (items.length <= maxItems) return items;
-  return [...items.slice(0, maxItems - 1), prose(`and ${items.length - maxItems + 1} more`)];
+function bounded(items: Item[], most = maxItems): Item[] {
+  if (items.length <= most) return items;
+  return [...items.slice(0, most - 1), prose(`and ${items.length - most + 1} more`)];
 }
 
 function rows(sections: Record<string, Item[]>): Row[] {
@@ -52,10 +53,10 @@ function pathItem({ object, link, evidence }: PathStep, index: number): Item {
 }
 
 /** Three or more of one kind with one symptom share a line. */
-function affectedItems(affected: readonly Affected[]): Item[] {
+function affectedItems({ affected, clusters = [] }: Finding): Item[] {
   const groups = new Map<string, Affected[]>();
   for (const one of affected) {
-    const key = `${one.kind} ${one.symptom}`;
+    const key = `${one.cluster} ${one.kind} ${one.symptom}`;
     const group = groups.get(key) ?? [];
     group.push(one);
     groups.set(key, group);
@@ -63,7 +64,8 @@ function affectedItems(affected: readonly Affected[]): Item[] {
   const lines = [...groups.values()].flatMap((group) => {
     const shown = group.length > 2 ? group.slice(0, 1) : group;
     const others = group.length > 2 ? ` (and ${group.length - 1} more like it)` : '';
-    return shown.map((one) => prose(`${describeRef(one)} ${one.symptom}${others}`));
+    const where = (one: Affected): string => (clusters.length > 1 ? `In ${one.cluster}: ` : '');
+    return shown.map((one) => prose(`${where(one)}${describeRef(one)} ${one.symptom}${others}`));
   });
   return bounded(lines);
 }
@@ -71,12 +73,12 @@ function affectedItems(affected: readonly Affected[]): Item[] {
 export function findingRows(finding: Finding, now: string): Row[] {
   const { object, change, path, remedy, sweep } = finding;
   const age = sweep?.state === 'open' ? Date.parse(now) - Date.parse(sweep.firstSeen) : 0;
-  const where = object.cluster ? ` in ${object.cluster}` : '';
+  const where = object.cluster ? ` in ${listOf(finding.clusters ?? [object.cluster], maxClusters)}` : '';
   return rows({
     [finding.origin === 'model' ? 'Model' : 'Cause']: [prose(finding.explanation, finding.evidence)],
     Change: change ? changeItems(change) : [],
     Path: path.length > 1 ? path.map(pathItem) : [],
-    Affects: affectedItems(finding.affected),
+    Affects: affectedItems(finding),
     Open: age >= 1000 ? [prose(`First seen ${duration(age)} ago`)] : [],
     Object: [prose(`${describeRef(object)}${where} (${finding.cause})`)],
     Fix: [prose(remedy.summary), ...remedy.commands.map((text): Item => ({ type: 'command', text: plainLine(text) }))],
@@ -141,8 +143,32 @@ function recalledItems(report: Report, role: Report['recalled'][number]['role'])
   return entries.flatMap((entry) => recalledLines(entry, report)).map((line) => prose(line));
 }
 
-function resolvedItems({ resolved = [] }: Report): Item[] {
-  return bounded(resolved.map(({ title }) => prose(title)));
+/** In a report of several clusters, what is resolved in some may still be open in others. */
+export function resolvedLines({ resolved = [], clusters }: Report): string[] {
+  if (!clusters) return resolved.map(({ title }) => title);
+  return sharing(resolved.map(({ title, object }) => [title, object.cluster])).map(
+    ([title, names]) => `In ${names}: ${title}`,
+  );
+}
+
+/** Each text once, with the clusters that have it. */
+function sharing(pairs: [text: string, cluster: string][]): [text: string, clusters: string][] {
+  const groups = new Map<string, Set<string>>();
+  for (const [text, cluster] of pairs) groups.set(text, (groups.get(text) ?? new Set<string>()).add(cluster));
+  return [...groups].map(([text, names]) => [text, listOf([...names], maxClusters)]);
+}
+
+/** What each cluster said, trouble first. Clusters that said the same share a line. */
+export function clusterLines({ clusters = [] }: Report): string[] {
+  const order = ['degraded', 'concluded', 'inconclusive', 'healthy'];
+  const sorted = clusters.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  return sharing(sorted.map(({ name, status, summary }) => [`(${status}): ${clip(summary, 300)}`, name])).map(
+    ([text, names]) => `${names} ${text}`,
+  );
+}
+
+function resolvedItems(report: Report): Item[] {
+  return bounded(resolvedLines(report).map((line) => prose(line)));
 }
 
 /** What happened since the previous sweep, in a morning report. */
@@ -156,6 +182,10 @@ export function nightRows(report: Report): Row[] {
 /** What holds for the whole report rather than for one finding. */
 export function reportRows(report: Report): Row[] {
   return rows({
+    Clusters: bounded(
+      clusterLines(report).map((line) => prose(line)),
+      maxClusters,
+    ),
     Resolved: report.morning ? [] : resolvedItems(report),
     'Seen before': recalledItems(report, 'precedent'),
     Caution: recalledItems(report, 'counter-example'),

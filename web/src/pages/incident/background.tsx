@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { gapText } from '../../../../src/channels/render/rows.ts';
+import { clusterLines, gapText, resolvedLines } from '../../../../src/channels/render/rows.ts';
 import type { Recalled } from '../../../../src/domain/memory.ts';
 import { morningLines } from '../../../../src/domain/morning.ts';
 import { recalledLines } from '../../../../src/domain/recalled-words.ts';
@@ -48,7 +48,8 @@ export function Background({ report }: { report: Report }): JSX.Element {
   return (
     <div class="rp-background">
       <Lines title="Not seen" class="rp-gaps" lines={gaps} />
-      <Lines title="Resolved since the last sweep" lines={(report.resolved ?? []).map(({ title }) => title)} />
+      <Lines title="Clusters" lines={clusterLines(report)} />
+      <Lines title="Resolved since the last sweep" lines={resolvedLines(report)} />
       <Lines title="Alerts that fired" lines={fired(report, night.alerts)} />
       <Lines title="Noisy rules" lines={night.noisy} />
       <Lines title="Errors in logs" lines={night.logErrors} />

@@ -8,12 +8,14 @@ import { Diff } from './diff.tsx';
 import { Cites } from './evidence.tsx';
 import { Command, Part, useFew } from './parts.tsx';
 
-export function FindingBadges({ finding: { severity, confidence, origin, sweep } }: { finding: Finding }): JSX.Element {
+export function FindingBadges({ finding }: { finding: Finding }): JSX.Element {
+  const { severity, confidence, origin, sweep, clusters } = finding;
   return (
     <>
       <Badge tone={severity}>{severity}</Badge>
       {sweep?.state === 'new' && <Badge tone="info">new</Badge>}
       {confidence !== 'high' && <Badge>{confidence} confidence</Badge>}
+      {clusters && <Badge>{clusters.length === 1 ? clusters[0] : `${clusters.length} clusters`}</Badge>}
       {origin !== 'analyzer' && <Badge>from a {origin}</Badge>}
     </>
   );
@@ -50,7 +52,7 @@ export function FindingBody({ finding }: { finding: Finding }): JSX.Element {
         </p>
         <p class="rp-quiet">
           {describeRef(object)}
-          {object.cluster && ` in ${object.cluster}`} · <code>{cause}</code>
+          {object.cluster && ` in ${(finding.clusters ?? [object.cluster]).join(', ')}`} · <code>{cause}</code>
           {sweep?.state === 'open' && (
             <>
               {' '}
