@@ -22,6 +22,7 @@ import { keepPostmortems } from './postmortems.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openProposals } from './serve-proposals.ts';
+import { openBoard } from './serve-tasks.ts';
 import { keepUpdateReviews } from './serve-updates.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
 
@@ -65,6 +66,14 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     .map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
   const senders = openAlertmanagers(sources, config, telemetry);
   const proposals = await openProposals(config, { store, clusters, telemetry, channels, routes: outbound.routes });
+  const board = openBoard(config, {
+    store,
+    clusters,
+    telemetry,
+    routes: outbound.routes,
+    proposals: proposals?.desk,
+    hasModel: model !== undefined,
+  });
   try {
     const stopping = stopSignal();
     await identities.beforeStart();
@@ -72,7 +81,8 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     const { url, stop } = await startServer({
       listen: config.server.listen,
       access,
-      store,
+      store: board.store,
+      tasks: board.desk,
       clusters,
       alertmanagers: senders.alertmanagers,
       channels: outbound.channels,
@@ -95,6 +105,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
     proposals?.wake();
+    board.start();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const { expireAfter } = config.memory;
     const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
@@ -116,6 +127,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
     await Promise.all([
       proposals?.stop(0),
+      board.stop(0),
       journal.stop(),
       house.stop(),
       embedding?.stop(),

@@ -99,7 +99,7 @@ export interface StepWork {
   /** The index of the first step that is not done. */
   step: number;
   kept: unknown;
-  /** Whole, and each settled or blocked. */
+  /** Whole, and each done or cancelled. */
   children: Task[];
   /** What each of them kept, in their order. */
   childrenKept?: unknown[];

@@ -9,10 +9,13 @@ export async function isDecided(runs: RunReader, { needs }: TaskHead): Promise<b
   return approval !== undefined && (await runs.head(approval.run))?.waitingFor?.call !== approval.call;
 }
 
-/** Ends the run of a card that is cancelled, so that no call of its can be approved or made any more. */
-export async function withdrawRunOf(tx: Transaction, { id, kind }: TaskHead, now: number): Promise<void> {
-  const run = kind === 'agent' && (await tx.runs.unfinished()).find(({ task }) => task === id);
-  if (!run) return;
+/** Ends the runs of cards that are cancelled, so that no call of theirs can be approved or made any more. */
+export async function withdrawRuns({ runs }: Transaction, cards: readonly TaskHead[], now: number): Promise<void> {
+  const ids = new Set(cards.map(({ id }) => id));
+  const awaited = new Set(cards.map(({ needs }) => needs?.approval?.run));
   const [outcome, reason] = ['superseded', 'Its task was cancelled.'] as const;
-  await tx.runs.save(run.state === 'running' ? { ...run, outcome, reason } : ended(run, outcome, reason), now);
+  for (const run of await runs.unfinished()) {
+    if (!ids.has(run.task ?? '') && !awaited.has(run.id)) continue;
+    await runs.save(run.state === 'running' ? { ...run, outcome, reason } : ended(run, outcome, reason), now);
+  }
 }

@@ -6,7 +6,7 @@ import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../../incidents/question.ts';
 import { decided, decisionMade } from '../../incidents/runs/approval.ts';
 import { type Caller, type Declined, obstacleTo } from '../../incidents/runs/desk.ts';
-import { withdrawRunOf } from './approvals.ts';
+import { withdrawRuns } from './approvals.ts';
 import { follow, noteChange, put, regroup, tell } from './move.ts';
 import { note } from './news.ts';
 import { cancelled, isSettled, opened, replied, resumed, takesReply } from './rules.ts';
@@ -154,8 +154,13 @@ async function cancel(
     children.map(({ task }) => task),
     now,
   );
-  for (const each of [...children.filter(({ task }) => !isSettled(task)), card]) {
-    await withdrawRunOf(tx, each.task, now);
+  const ending = [...children.filter(({ task }) => !isSettled(task)), card];
+  await withdrawRuns(
+    tx,
+    ending.map(({ task }) => task),
+    now,
+  );
+  for (const each of ending) {
     await put(tx, each === card ? next : cancelled(each, by, [], now), { by, report: null });
   }
   await follow(tx, next, now);

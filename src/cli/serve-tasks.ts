@@ -1,0 +1,49 @@
+import { agentsOf } from '../domain/agents.ts';
+import type { ClusterSource } from '../domain/ports.ts';
+import type { ProposalDesk } from '../domain/proposals.ts';
+import type { Performer } from '../domain/tasks.ts';
+import type { Store } from '../domain/work.ts';
+import { type Board, createBoard } from '../fleet/board/board.ts';
+import { createPlanner } from '../fleet/work/planner.ts';
+import type { Routing } from '../incidents/routing.ts';
+import type { Telemetry } from '../server/telemetry.ts';
+import { openWorktree } from '../sources/git/worktree.ts';
+import type { Config } from './config/schema.ts';
+
+interface Parts extends Pick<Routing, 'routes'> {
+  store: Store;
+  clusters: readonly ClusterSource[];
+  telemetry: Telemetry;
+  proposals: ProposalDesk | undefined;
+  hasModel: boolean;
+}
+
+async function openPerformer(config: Config, { telemetry, ...parts }: Parts): Promise<Performer> {
+  const { createPerformer } = await import('../fleet/work/performer.ts');
+  const { audit, deadlines, redact, repositories } = config;
+  const worktrees = repositories.map((repository) => openWorktree(repository, (call) => telemetry.called(call)));
+  return createPerformer({ ...parts, audit, deadlines, worktrees, redact: redact.patterns });
+}
+
+/** What does the work is loaded with the first card. */
+export function openBoard(config: Config, parts: Parts): Board {
+  const { store, clusters, routes, telemetry } = parts;
+  const agents = agentsOf(config);
+  let performer: Promise<Performer> | undefined;
+  const board: Board = createBoard({
+    store,
+    redact: config.redact.patterns,
+    observe: telemetry.observe,
+    planner: createPlanner({ clusters: clusters.map(({ name }) => name), agents: agents.map(({ name }) => name) }),
+    async performer(work, signal) {
+      performer ??= openPerformer(config, { ...parts, store: board.store });
+      return (await performer)(work, signal);
+    },
+    chatFor(agent, asked) {
+      const channel = asked?.channel ?? agents.find(({ name }) => name === agent)?.channel;
+      // A program can ask the API, so a webhook gets no cards.
+      return channel !== undefined && routes?.get(channel)?.chat ? { ...asked, channel } : undefined;
+    },
+  });
+  return board;
+}
