@@ -35,7 +35,7 @@ it('serves the well cluster among some that hang, cannot be opened or can write'
     return { name, kubeconfig: write(name, content), labels: { site: `${name}-1` } };
   });
   // What waited for a hanging cluster would outlast the test.
-  const deadlines = { source: '10m', investigation: '20m' };
+  const deadlines = { source: '10m', investigation: '20m', engine: '15m' };
   const server = await startServer({ clusters, deadlines }, [], { requireReadOnlyIdentity: true });
   onTestFinished(server.stop);
 

@@ -1,3 +1,4 @@
+import { namesAnother } from '../../domain/alert-cluster.ts';
 import type { Card, CardPart } from '../../domain/chat.ts';
 import type { Finding, ModelPart, Report } from '../../domain/report.ts';
 import { clip, listOf } from '../../domain/text.ts';
@@ -70,10 +71,11 @@ function diagnosisParts(report: Report): CardPart[] {
   const { findings, model } = report;
   const [first, ...others] = findings;
   const general = reportRows(report);
+  const doubted = report.summary.includes(namesAnother);
   const byCode = first !== undefined && first.origin !== 'model';
   const advice = model && model.state !== 'waiting' ? modelParts(model, byCode ? rank.memory : rank.core) : [];
   return [
-    ...(first && !report.clusters ? [] : [said('Summary', report.summary, rank.core)]),
+    ...(first && !report.clusters && !doubted ? [] : [said('Summary', report.summary, rank.core)]),
     ...(byCode ? [] : advice),
     ...(first ? findingParts(first, report) : []),
     ...(byCode ? advice : []),
