@@ -5,6 +5,7 @@ import type { Worktree } from '../domain/gitops.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Drafted, DraftOrder } from '../domain/proposals.ts';
 import { Gate } from '../evidence/gate.ts';
+import { auditFixesFor } from '../fleet/audit/proposals.ts';
 import { faultInRequest } from '../incidents/drafter.ts';
 import { investigateThrough } from '../incidents/investigate.ts';
 import { openFolder } from '../sources/git/folder.ts';
@@ -100,6 +101,8 @@ async function draftForFault(setting: Setting, objects: NamedObject[]): Promise<
     if (interrupted) return undefined;
     const faults = report.status === 'healthy' ? [] : report.findings.slice(0, MOST_FINDINGS);
     const orders = faults.map((finding) => ({ cluster: cluster.name, report, finding }));
+    const auditing = { cluster, settings: config.audit, redact: config.redact.patterns };
+    if (orders.length === 0) orders.push(...(await auditFixesFor(gate, request, auditing)).slice(0, MOST_FINDINGS));
     const drafted = await firstPatch(setting, [cluster], orders);
     if (drafted && 'patch' in drafted) return drafted;
     return { ...drafted, refused: [report.summary, drafted?.refused].filter(Boolean).join(' ') };

@@ -2,6 +2,7 @@ import { incidentPage } from '../channels/links.ts';
 import type { ClusterSource, JournalStore, OutsideCall } from '../domain/ports.ts';
 import type { Proposal } from '../domain/proposals.ts';
 import type { Store } from '../domain/work.ts';
+import { auditSigns } from '../fleet/audit/proposals.ts';
 import { createFlow } from '../incidents/proposals/flow.ts';
 import type { Routing } from '../incidents/routing.ts';
 import { createVerifier } from '../incidents/verify/verifier.ts';
@@ -40,7 +41,14 @@ export async function openProposals(
 
   const flow = createFlow({
     ...{ ...parts, policy, redact, drafter, forges, worktrees, bodyOf },
-    verifier: createVerifier({ clusters, store, redact, arrivalMs: policy.arrival, settleMs: policy.settle }),
+    verifier: createVerifier({
+      clusters,
+      store,
+      redact,
+      arrivalMs: policy.arrival,
+      settleMs: policy.settle,
+      audit: auditSigns(config.audit, worktrees),
+    }),
     journal: store.journal,
     expireAfter: memory.expireAfter,
     observe: telemetry.observe,

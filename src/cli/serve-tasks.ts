@@ -3,6 +3,7 @@ import type { ClusterSource } from '../domain/ports.ts';
 import type { ProposalDesk } from '../domain/proposals.ts';
 import type { Performer } from '../domain/tasks.ts';
 import type { Store } from '../domain/work.ts';
+import { recordingAudits } from '../fleet/audit/record.ts';
 import { type Board, createBoard } from '../fleet/board/board.ts';
 import { createPlanner } from '../fleet/work/planner.ts';
 import type { Routing } from '../incidents/routing.ts';
@@ -10,7 +11,7 @@ import type { Telemetry } from '../server/telemetry.ts';
 import { openWorktree } from '../sources/git/worktree.ts';
 import type { Config } from './config/schema.ts';
 
-interface Parts extends Pick<Routing, 'routes'> {
+interface Parts extends Routing {
   store: Store;
   clusters: readonly ClusterSource[];
   telemetry: Telemetry;
@@ -22,7 +23,8 @@ async function openPerformer(config: Config, { telemetry, ...parts }: Parts): Pr
   const { createPerformer } = await import('../fleet/work/performer.ts');
   const { audit, deadlines, redact, repositories } = config;
   const worktrees = repositories.map((repository) => openWorktree(repository, (call) => telemetry.called(call)));
-  return createPerformer({ ...parts, audit, deadlines, worktrees, redact: redact.patterns });
+  const performer = createPerformer({ ...parts, audit, deadlines, worktrees, redact: redact.patterns });
+  return recordingAudits(performer, { ...parts, scheduled: audit.schedule !== undefined });
 }
 
 /** What does the work is loaded with the first card. */

@@ -19,6 +19,7 @@ import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { openMeaning } from './meaning.ts';
 import { keepPostmortems } from './postmortems.ts';
+import { openAuditSchedule } from './serve-audits.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openProposals } from './serve-proposals.ts';
@@ -67,6 +68,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   const senders = openAlertmanagers(sources, config, telemetry);
   const proposals = await openProposals(config, { store, clusters, telemetry, channels, routes: outbound.routes });
   const board = openBoard(config, {
+    channels,
     store,
     clusters,
     telemetry,
@@ -75,6 +77,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     hasModel: model !== undefined,
   });
   try {
+    const audits = openAuditSchedule(config, board, telemetry);
     const stopping = stopSignal();
     await identities.beforeStart();
     const redact = config.redact.patterns;
@@ -106,6 +109,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     for (const cluster of shared) cluster.probe();
     proposals?.wake();
     board.start();
+    audits?.wake();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
     const { expireAfter } = config.memory;
     const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
@@ -127,6 +131,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
     await Promise.all([
       proposals?.stop(0),
+      audits?.stop(0),
       board.stop(0),
       journal.stop(),
       house.stop(),

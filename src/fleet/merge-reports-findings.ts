@@ -8,6 +8,8 @@ import { clip, compareText, count, listOf, sentence } from '../domain/text.ts';
 export interface Sighting {
   cluster: string;
   rank: number;
+  /** Its fingerprint is the same in every cluster, as an audit's are, and is kept. */
+  portable?: boolean;
   finding: Finding;
 }
 
@@ -32,7 +34,9 @@ function namesOf(sightings: readonly Sighting[]): string {
 
 /** One object can have a cause twice, as in two containers. Only then does the title tell them apart. */
 function groupsOf(sightings: readonly Sighting[]): [string, Sighting[]][] {
-  const byCause = groupBy(sightings, ({ finding }) => `${finding.origin} ${finding.cause} ${refKey(finding.object)}`);
+  const byCause = groupBy(sightings, ({ finding, portable }) =>
+    portable ? finding.fingerprint : `${finding.origin} ${finding.cause} ${refKey(finding.object)}`,
+  );
   return [...byCause].flatMap(([key, group]): [string, Sighting[]][] => {
     if (new Set(group.map(({ cluster }) => cluster)).size === group.length) return [[key, group]];
     const seen = new Map<string, number>();
@@ -101,7 +105,9 @@ function merged(key: string, sightings: readonly Sighting[]): Finding {
   const commands = alike.flatMap((remedy) => (remedy.summary === lead.remedy.summary ? remedy.commands : []));
   return {
     ...lead,
-    fingerprint: createHash('sha256').update(`fleet ${key}`).digest('hex').slice(0, 16),
+    fingerprint: group[0].portable
+      ? lead.fingerprint
+      : createHash('sha256').update(`fleet ${key}`).digest('hex').slice(0, 16),
     clusters: group.map((each) => each.cluster),
     explanation: group.length > 1 ? [sentence(lead.explanation), ...notes].join(' ') : lead.explanation,
     affected: shown.flatMap(({ affected }) => affected),

@@ -107,7 +107,9 @@ export function mergeReports(outcomes: readonly ClusterOutcome<Report>[]): Repor
   const silent = outcomes.filter((outcome) => 'failed' in outcome);
   const reports = answers.map(({ value }) => value);
   const findings = mergeFindings(
-    answers.flatMap(({ cluster, value }) => value.findings.map((finding, rank) => ({ cluster, rank, finding }))),
+    answers.flatMap(({ cluster, value }) =>
+      value.findings.map((finding, rank) => ({ cluster, rank, finding, portable: 'audit' in value })),
+    ),
   );
   const loose = reports.map(uncited).filter((ids) => ids.length > 0);
   const cited = renumbered(

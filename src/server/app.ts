@@ -1,5 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import { LookoutError } from '../domain/errors.ts';
+import { auditRoutes } from './audit-routes.ts';
 import { type HealthParts, healthRoutes } from './health-routes.ts';
 import { incidentRoutes } from './incident-routes.ts';
 import { bodyLimitMiB } from './limits.ts';
@@ -62,6 +63,7 @@ export function createApp(
   app.register(taskRoutes, parts);
   app.register(proposalRoutes, parts);
   app.register(sweepRoutes, { ...parts, sweeps: store.sweeps });
+  app.register(auditRoutes, { ...parts, audits: store.audits });
   app.register(memoryRoutes, parts);
   app.register(mcpRoutes, parts);
   app.register(uiRoutes, parts);

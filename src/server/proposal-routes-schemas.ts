@@ -59,7 +59,8 @@ const page = z.object({
 
 const { cluster, namespace, incident } = questionBody.shape;
 const badRequest = `request must be text of 1 to ${maxQuestionLength} characters.`;
-const badOrder = 'Send a JSON object with request (and cluster, repository or namespace), or with incident alone.';
+const badOrder =
+  'Send a JSON object with request (and cluster, repository or namespace), with incident alone, or with audit and fingerprint.';
 const badDigest = 'digest must be the "patch.digest" of the proposal.';
 
 export const orderBody = z
@@ -70,10 +71,20 @@ export const orderBody = z
       repository: z.string("repository must be a repository's name.").max(200).optional(),
       namespace,
       incident: incident.describe('In place of the others: fix its root cause.'),
+      audit: z
+        .string(badOrder)
+        .regex(/^\w{1,40}$/, badOrder)
+        .optional()
+        .describe('With fingerprint, in place of the others: fix that finding of this audit.'),
+      fingerprint: z.string(badOrder).min(1, badOrder).max(100, badOrder).optional(),
     },
     badOrder,
   )
-  .refine((body) => (body.incident ? Object.keys(body).length === 1 : body.request !== undefined), badOrder);
+  .refine((body) => {
+    const keys = Object.keys(body).sort().join(' ');
+    if (body.audit || body.fingerprint) return keys === 'audit fingerprint';
+    return body.incident ? keys === 'incident' : body.request !== undefined;
+  }, badOrder);
 
 export const approvalBody = z.strictObject(
   {

@@ -4,6 +4,7 @@ import type { ClusterSource } from '../domain/ports.ts';
 import type { DraftOrder, ProposalDesk } from '../domain/proposals.ts';
 import { listOf } from '../domain/text.ts';
 import type { Store } from '../domain/work.ts';
+import { orderFromAudit } from '../fleet/audit/proposals.ts';
 import { clusterNamed } from '../incidents/attempt.ts';
 import { asApi, fromStore } from './api.ts';
 import { type Access, callerWith, type Right } from './auth.ts';
@@ -28,8 +29,17 @@ const draftMs = 180_000;
 /** Stands for the caller who has no name. */
 const sharedToken = '(apiToken)';
 
+async function auditOrder(id: string, fingerprint: string, { store, telemetry }: ProposalParts): Promise<DraftOrder> {
+  const report = await fromStore(store.audits.report(id), telemetry);
+  if (!report) throw new Refusal(404, 'There is no such audit.');
+  const order = orderFromAudit(report, fingerprint);
+  if ('refused' in order) throw new Refusal(order.missing ? 404 : 422, order.refused);
+  return order;
+}
+
 async function orderFor(asked: Asked, parts: ProposalParts): Promise<DraftOrder & { incident?: string }> {
   const { store, clusters, telemetry } = parts;
+  if (asked.audit && asked.fingerprint) return auditOrder(asked.audit, asked.fingerprint, parts);
   const { request = '', repository, namespace } = asked;
   const incident = asked.incident && (await fromStore(store.incidents.get(asked.incident, 1), telemetry));
   if (asked.incident && !incident) throw new Refusal(404, 'There is no such incident.');

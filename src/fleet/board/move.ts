@@ -1,6 +1,6 @@
 import type { TaskContents, TaskRecord } from '../../domain/task-queue.ts';
-import type { TaskHead } from '../../domain/tasks.ts';
-import type { Transaction } from '../../domain/work.ts';
+import type { TaskHead, TaskTree } from '../../domain/tasks.ts';
+import type { Notification, Transaction } from '../../domain/work.ts';
 import { note } from './news.ts';
 import { followed, isSettled } from './rules.ts';
 
@@ -23,18 +23,22 @@ export async function put(
   if (card.task.state !== 'running') noteChange(tx, card.task, by);
 }
 
-/** Queues the request as it now is for the channel that follows it. */
-export async function tell(tx: Transaction, card: TaskRecord, now: number, { atOnce = false } = {}): Promise<void> {
-  const task = card.chat && (await tx.tasks.get(card.task.id));
-  if (!card.chat || !task) return;
-  const { id, clusters, request: subject, createdAt: openedAt, updatedAt, state } = task;
+export function messageFor(task: TaskTree): Notification {
+  const { id, clusters, request: subject, createdAt: openedAt, updatedAt } = task;
   const incident = {
     ...{ id, state: 'open' as const, cluster: clusters[0] ?? '', subject, openedAt, updatedAt },
     ...{ resolvedAt: null, mergedInto: null, alerts: [], alertCount: 0, episodes: 0, investigations: 0 },
   };
+  return { event: 'task', incident, report: null, task };
+}
+
+/** Queues the request as it now is for the channel that follows it. */
+export async function tell(tx: Transaction, card: TaskRecord, now: number, { atOnce = false } = {}): Promise<void> {
+  const task = card.chat && (await tx.tasks.get(card.task.id));
+  if (!card.chat || !task) return;
   const { channel, thread } = card.chat;
-  const dueAt = atOnce || state === 'blocked' || isSettled(task) ? now : now + gatherMs;
-  await tx.outbox.roll(channel, { event: 'task', incident, report: null, thread, task }, now, dueAt);
+  const dueAt = atOnce || task.state === 'blocked' || isSettled(task) ? now : now + gatherMs;
+  await tx.outbox.roll(channel, { ...messageFor(task), thread }, now, dueAt);
 }
 
 /** Brings the parent and the message in step with a card that was just stored. */

@@ -5,7 +5,7 @@ import { clip, count, iso, listOf, sentence } from '../../domain/text.ts';
 
 /** The waits between five tries, which add up to 10 minutes. */
 const waitsMs = [15_000, 45_000, 180_000, 360_000];
-const mostTries = waitsMs.length + 1;
+export const mostTries = waitsMs.length + 1;
 const repliesKept = 20;
 const linesShown = 5;
 

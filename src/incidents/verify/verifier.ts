@@ -22,6 +22,8 @@ interface Options {
   /** How long a merge may take to reach the cluster, and how long data may then be missing. */
   arrivalMs: number;
   settleMs: number;
+  /** What only an audit can say of a fix. */
+  audit?(gate: Gate, proposal: Proposal, signal: AbortSignal): Promise<Sign[]>;
 }
 
 interface Sight {
@@ -34,7 +36,7 @@ const unwatchedMs = 5 * MINUTE;
 /** A rule that looks back further can bear a fix out, but is not waited for. */
 const longestGraceMs = 6 * 60 * MINUTE;
 
-async function look(gate: Gate, proposal: Proposal, { store }: Options): Promise<Sight> {
+async function look(gate: Gate, proposal: Proposal, { store, audit }: Options, signal: AbortSignal): Promise<Sight> {
   const [subject] = await Promise.all([subjectOf(proposal, store), loadPromql()]);
   const world = new World(gate.now);
   const arrival = await collect(world, gate, () => arrivalIn(world, subject));
@@ -43,11 +45,12 @@ async function look(gate: Gate, proposal: Proposal, { store }: Options): Promise
     present: subject.objects.filter((ref) => world.find(ref).state !== 'absent'),
     workloads: workloadsOf(world, subject),
   }));
-  const [health, alerts] = await Promise.all([
+  const [audited = [], health, alerts] = await Promise.all([
+    audit?.(gate, proposal, signal),
     healthSigns(gate, subject, objects),
     collect(world, gate, () => alertSigns(world, subject, objects.workloads)),
   ]);
-  return { arrival, signs: [...health, ...alerts] };
+  return { arrival, signs: [...audited, ...health, ...alerts] };
 }
 
 function again(reason: string, watch: Watch, now: number, { settleMs }: Options): Verdict {
@@ -116,7 +119,7 @@ export function createVerifier(options: Options): Verifier {
     if (busy.has(cluster)) return { state: 'verifying', reason: proposal.reason, watch, againAt: now + SECOND };
     const gate = new Gate({ cluster, redact: options.redact, signal });
     if (options.clusters.length > 1) busy.add(cluster);
-    const sight = await look(gate, proposal, options).catch((error: unknown): Sight => {
+    const sight = await look(gate, proposal, options, signal).catch((error: unknown): Sight => {
       const reason = sentence(`The look failed: ${clip(gate.redactor.text(messageOf(error)))}`);
       return { arrival: { state: 'unseen', reason }, signs: [] };
     });
