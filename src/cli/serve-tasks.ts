@@ -1,4 +1,5 @@
-import { agentsOf } from '../domain/agents.ts';
+import { nameChannels } from '../channels/registry.ts';
+import { type AgentProfile, agentsOf } from '../domain/agents.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { ProposalDesk } from '../domain/proposals.ts';
 import type { Performer } from '../domain/tasks.ts';
@@ -27,10 +28,16 @@ async function openPerformer(config: Config, { telemetry, ...parts }: Parts): Pr
   return recordingAudits(performer, { ...parts, scheduled: audit.schedule !== undefined });
 }
 
+/** The profiles, each with its channel under the name that threads and messages are stored by. */
+function agentsInChat(config: Config): AgentProfile[] {
+  const stored = new Map([...nameChannels(config.notify)].map(([key, entry]) => ['name' in entry && entry.name, key]));
+  return agentsOf(config).map((agent) => ({ ...agent, channel: agent.channel && stored.get(agent.channel) }));
+}
+
 /** What does the work is loaded with the first card. */
 export function openBoard(config: Config, parts: Parts): Board {
   const { store, clusters, routes, telemetry } = parts;
-  const agents = agentsOf(config);
+  const agents = agentsInChat(config);
   let performer: Promise<Performer> | undefined;
   const board: Board = createBoard({
     store,

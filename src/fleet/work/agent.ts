@@ -1,5 +1,4 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { investigator } from '../../domain/agents.ts';
 import type { StoredRun } from '../../domain/run-queue.ts';
 import type { Performer, StepOutcome, Task } from '../../domain/tasks.ts';
 import { iso } from '../../domain/text.ts';
@@ -25,10 +24,9 @@ function nextRun(): { run: string } {
 function enqueue(store: Store, id: string, task: Task): Promise<void> {
   const question = [task.request, ...task.replies.map(({ text }) => text)].join('\n');
   const order = { id, question, agent: task.agent, task: task.id, askedBy: task.requestedBy };
-  const cluster = (task.agent === investigator && task.clusters[0]) || '';
   return store.transact(async ({ runs }) => {
     if (await runs.head(id)) return;
-    await runs.add({ ...order, cluster, incident: null, namespace: task.namespace, priority: 0 }, Date.now());
+    await runs.add({ ...order, cluster: '', incident: null, namespace: null, priority: 0 }, Date.now());
   });
 }
 

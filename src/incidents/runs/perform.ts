@@ -1,4 +1,3 @@
-import { investigator } from '../../domain/agents.ts';
 import { LookoutError, messageOf } from '../../domain/errors.ts';
 import type { Incident } from '../../domain/incidents.ts';
 import type { Report } from '../../domain/report.ts';
@@ -121,7 +120,7 @@ export async function perform(
   };
   try {
     const work = { run, incident, hooks };
-    if (run.agent && run.agent !== investigator) return await act(run.agent, work, options);
+    if (run.agent) return await act(run.agent, work, options);
     return await (run.question === null ? diagnose(work, options) : answer(run.question, work, options));
   } catch (error) {
     const message = clip(createRedactor(options.redact).text(messageOf(error)));

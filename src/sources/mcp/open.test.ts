@@ -30,7 +30,7 @@ describe('the allowlist', () => {
       listed('drops', {}, { annotations: { destructiveHint: true } }),
       listed('approved'),
       listed('silent', {}, { annotations: undefined }),
-      { name: 'broken', inputSchema: 7 },
+      listed('broken', {}, { inputSchema: 7 }),
       listed('huge', { q: { enum: Array.from({ length: 2000 }, (_, n) => n) } }),
       listed('typo', { namespace: string }),
       listed('b.c'),

@@ -26,5 +26,6 @@ it("keeps a profile's other rules when one is narrowed", () => {
   const tools = { query_prometheus: { arguments: { datasourceUid: shop } } };
   expect(allowlistOf({ profile: 'grafana', tools }).get('query_prometheus')).toEqual({
     arguments: { datasourceUid: shop, projectName: forbidden },
+    writes: false,
   });
 });

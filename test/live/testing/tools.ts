@@ -40,3 +40,9 @@ export async function pythonTool(requirements: string[]): Promise<string> {
   const command = `"${uv}" venv -q --no-python-downloads -p python3 "$0" && "${uv}" pip install -q -p "$0" "$@"`;
   return install('uv', command, requirements);
 }
+
+/** The bin folder of a cached install of these npm packages, without their install scripts and optional parts. */
+export function npmTool(packages: string[]): Promise<string> {
+  const flags = '--omit=optional --ignore-scripts --no-audit --no-fund --loglevel=error';
+  return install('npm', `npm install --prefix "$0" ${flags} "$@" && ln -s node_modules/.bin "$0/bin"`, packages);
+}

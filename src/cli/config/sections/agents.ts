@@ -27,7 +27,7 @@ function hintFor(name: string, known: string[]): string {
 
 /** What the agents refer to must exist, and a channel belongs to one of them. */
 export function agentsFit(
-  config: AgentsConfig & { notify: readonly { name?: string | undefined }[] },
+  config: AgentsConfig & { notify: readonly { type: string; name?: string | undefined }[] },
   context: z.RefinementCtx,
 ): void {
   const servers = config.mcp.map(({ name }) => name);
@@ -44,6 +44,7 @@ export function agentsFit(
     if (channel === undefined) continue;
     const first = agents.find((other) => other.channel === channel)?.name;
     if (!channels.includes(channel)) refuse('channel', `names no entry of notify. ${hintFor(channel, channels)}`);
+    else if (channels.filter((each) => each === channel).length > 1) refuse('channel', 'names two entries of notify.');
     else if (first !== name) refuse('channel', `is already that of ${first}. Give each agent its own.`);
   }
 }

@@ -18,6 +18,8 @@ const match = mapping({
   .optional()
   .describe('Which incidents are sent here. Default: all.');
 
+const name = text.max(60, 'must be at most 60 characters long.').optional().describe('What an agent calls it.');
+
 const prefix = text
   .max(40, 'must be at most 40 characters long.')
   .optional()
@@ -35,7 +37,7 @@ function matrixEntry(dir: string) {
   const { url, headers, caFile, timeout } = serviceKeys(dir);
   return mapping({
     type: z.literal('matrix'),
-    ...{ url, headers, caFile, timeout, match, prefix },
+    ...{ url, headers, caFile, timeout, name, match, prefix },
     token: secret(dir).describe("The access token of Lookout's own account."),
     room: text
       .regex(/^!\S+$/, 'must be a room\'s id in quotes, such as "!abc:example.org", not its alias.')
@@ -54,7 +56,7 @@ function slackEntry(dir: string) {
       .regex(/^[CGD][A-Z\d]+$/, "must be a channel's id, such as C0123ABCD, not its name.")
       .describe("The channel's id."),
     users: users(text.regex(/^[UW][A-Z\d]+$/, 'must be a member id, such as U0123ABCD, not a name.')),
-    ...{ caFile: serviceKeys(dir).caFile, timeout: serviceKeys(dir).timeout, match, prefix },
+    ...{ caFile: serviceKeys(dir).caFile, timeout: serviceKeys(dir).timeout, name, match, prefix },
   }).refine((entry) => entry.appToken || entry.users.length === 0, {
     path: ['appToken'],
     message: 'is required with users: Lookout hears them through Socket Mode.',
@@ -67,8 +69,8 @@ export function notifySection(dir: string) {
     mapping({ type: z.literal('webhook'), ...keys }).superRefine(oneCredential),
     matrixEntry(dir),
     slackEntry(dir),
-    mapping({ type: z.literal('teams'), ...keys, prefix }).superRefine(oneCredential),
-    mapping({ type: z.literal('alertmanager'), ...keys, prefix }).superRefine(oneCredential),
+    mapping({ type: z.literal('teams'), ...keys, name, prefix }).superRefine(oneCredential),
+    mapping({ type: z.literal('alertmanager'), ...keys, name, prefix }).superRefine(oneCredential),
   ] as const;
   const types = channels.map(({ shape }) => shape.type.value).join(', ');
   const channel = z.discriminatedUnion('type', channels, {
