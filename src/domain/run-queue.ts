@@ -61,6 +61,7 @@ export interface RunFilter {
 }
 
 export interface RunReader {
+  head(id: string): Promise<RunHead | undefined>;
   get(id: string): Promise<StoredRun | undefined>;
   /** Newest first. */
   list(filter: RunFilter): Promise<{ items: RunHead[]; next: string | null }>;
@@ -70,7 +71,6 @@ export interface RunReader {
 
 export interface Runs extends RunReader {
   add(order: RunOrder & { id?: string }, now: number, dueAt?: number): Promise<RunHead>;
-  head(id: string): Promise<RunHead | undefined>;
   /** Contents that are left out stay as they are. */
   save(head: RunHead, now: number, contents?: Partial<RunContents>): Promise<void>;
   /** Over all replicas, at most `slots` run at once, and one for each incident. A lapsed lease is offered again. */

@@ -125,7 +125,7 @@ async function decide(
 ): Promise<Declined | undefined> {
   const approval = card.task.needs?.approval;
   const run = approval && (await tx.runs.head(approval.run));
-  if (!run) return conflict('The task is not waiting for approval.');
+  if (!run) return conflict('This card is not waiting for approval.');
   if (approval.call !== call)
     return conflict('The task waits for another call. Read it again, and decide on that one.');
   const obstacle = obstacleTo(call, run, now);

@@ -157,6 +157,8 @@ export function followed(parent: TaskRecord, children: TaskHead[], now: number):
   const result = soFar(children);
   if (open.length === 0) return moved(parent, { state: 'queued', result }, now, now);
   if (open.some(({ state }) => state !== 'blocked')) return moved(parent, { state: 'waiting', result }, now);
-  const text = `${byText(open, lackOf)} Reply to try again, or cancel a cluster's card to end without it.`;
+  // A decision is made on the child itself, since two children's calls may have the same id.
+  const advice = open.some(takesReply) ? 'Reply to try again' : "Decide on each cluster's card";
+  const text = `${byText(open, lackOf)} ${advice}, or cancel a cluster's card to end without it.`;
   return moved(parent, { state: 'blocked', result, needs: { text } }, now);
 }

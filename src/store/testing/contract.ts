@@ -7,6 +7,7 @@ import { memoryContract } from './memory-contract.ts';
 import { proposalsContract } from './proposals-contract.ts';
 import { runsContract } from './runs-contract.ts';
 import { searchContract } from './search-contract.ts';
+import { tasksContract } from './tasks-contract.ts';
 
 type Opened = Awaited<ReturnType<typeof openStore>>;
 
@@ -278,6 +279,7 @@ export function storeContract(fresh: () => Promise<Opened>) {
   describe('the queue', () => queueContract(fresh));
   describe('the outbox', () => outboxContract(fresh));
   describe('the runs', () => runsContract(fresh));
+  describe('the tasks', () => tasksContract(fresh));
   describe('the proposals', () => proposalsContract(fresh));
   describe('the aftermath', () => aftermathContract(fresh));
   describe('the memory', () => memoryContract(fresh));
