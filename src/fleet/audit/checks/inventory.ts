@@ -36,7 +36,8 @@ export function listed<K extends BuiltIn>(world: World, kind: K, namespace: stri
 
 /**
  * What a namespace has of a kind, read with one list for the whole scope. Undefined when that is not known.
- * Manifests declare all that there is to be, so what they leave out is missing; a dump may just not have saved it.
+ * Manifests declare all that there is to be, so what they leave out is missing. A dump shows that only if it holds the
+ * kind for some namespace.
  */
 export function heldIn<K extends BuiltIn>(
   world: World,
@@ -46,5 +47,5 @@ export function heldIn<K extends BuiltIn>(
   const wide = listed(world, kind, scope);
   const read = wide.state === 'present' ? listed(world, kind, namespace) : wide;
   if (read.state !== 'unknown') return read.value ?? [];
-  return declared && isLeftOut(read) ? [] : undefined;
+  return (declared || wide.state === 'present') && isLeftOut(read) ? [] : undefined;
 }

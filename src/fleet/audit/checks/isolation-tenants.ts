@@ -2,6 +2,7 @@ import { maxBy } from '../../../diagnose/collections.ts';
 import type { World } from '../../../diagnose/world.ts';
 import { nameOf, type Objects } from '../../../domain/objects.ts';
 import { unknown } from '../../../domain/reads.ts';
+import { globMatches } from '../../../knowledge/runbooks/match.ts';
 import type { AuditScope } from '../check.ts';
 import { isSystem, listed } from './inventory.ts';
 import { templatesIn } from './templates.ts';
@@ -27,14 +28,9 @@ function recognise({ metadata }: Namespace): string | undefined {
   return named === 'true' ? metadata?.name : named === 'false' ? undefined : named || root;
 }
 
-function globPattern(glob: string): RegExp {
-  return new RegExp(`^${glob.replace(/[^\w*-]/g, '\\$&').replace(/\*+/g, '.*')}$`);
-}
-
 /** The tenants' namespaces by name, in the whole cluster whatever the scope. */
 export function tenantsOf(world: World, { namespace: scope, tenants }: AuditScope): Map<string, TenantNamespace> {
   const { label, namespaces: globs = [] } = tenants ?? {};
-  const patterns = globs.map(globPattern);
   const configured = label !== undefined || globs.length > 0;
   const all = listed(world, 'Namespace', '');
   const namespaces = new Map<string, Namespace | undefined>();
@@ -43,7 +39,7 @@ export function tenantsOf(world: World, { namespace: scope, tenants }: AuditScop
   const found = new Map<string, TenantNamespace>();
   for (const [name, object] of namespaces) {
     if (isSystem(name) || object?.metadata?.deletionTimestamp) continue;
-    const matches = patterns.some((pattern) => pattern.test(name));
+    const matches = globs.some((glob) => globMatches(glob, name));
     const own = label ? object?.metadata?.labels?.[label] : undefined;
     const recognised = object && (matches || !configured) ? recognise(object) : undefined;
     const tenant = own || recognised || (matches ? name : undefined);

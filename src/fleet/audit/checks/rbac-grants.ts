@@ -60,7 +60,8 @@ function isStock(binding: Binding, subject: Subject): boolean {
   if (name === 'kubeadm:cluster-admins') return subject.kind === 'Group' && subject.name === name;
   if (binding.roleRef?.name !== name) return false;
   const text = describeSubject(subject);
-  if (name.startsWith('system:') && text === `ServiceAccount kube-system/${name.split(':').at(-1)}`) return true;
+  if (/^system:(controller:|kube-dns$)/.test(name) && text === `ServiceAccount kube-system/${name.split(':').at(-1)}`)
+    return true;
   return stock.get(name)?.includes(text) ?? false;
 }
 

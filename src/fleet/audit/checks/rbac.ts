@@ -76,8 +76,8 @@ function severityOf(grants: Grant[], { power, implied }: Held): Severity {
   const others = grants.filter(({ subjects }) => !subjects.every(isComponent));
   if (others.length === 0) {
     // No component needs cluster-admin, but installers and dashboards are often given it in kube-system.
-    const account = grants.some(({ subjects }) => subjects.some(({ kind }) => kind === 'ServiceAccount'));
-    return power === clusterAdmin && account ? 'warning' : 'info';
+    const gains = grants.some(({ subjects }) => subjects.some(({ name }) => name !== 'system:masters'));
+    return power === clusterAdmin && gains ? 'warning' : 'info';
   }
   const wide = others.some(({ namespace }) => namespace === '' || isSystem(namespace));
   return wide && (power !== wildcard || implied.length > 0) ? 'critical' : 'warning';
