@@ -72,6 +72,7 @@ const [full, lean] = await Promise.all([
       './mcp.ts',
       './memory-actions.ts',
       './propose.ts',
+      './tasks.ts',
       './audit.ts',
     ],
     plugins: [librariesApart(true)],

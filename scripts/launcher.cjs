@@ -7,7 +7,9 @@ const { Script } = require('node:vm');
 
 const filename = join(
   __dirname,
-  process.argv.some((word) => ['serve', '--serve', 'doctor', 'mcp', 'memory', 'propose', 'audit'].includes(word))
+  process.argv.some((word) =>
+    ['serve', '--serve', 'doctor', 'mcp', 'memory', 'propose', 'tasks', 'audit'].includes(word),
+  )
     ? '@SERVER@'
     : '@BUNDLE@',
 );

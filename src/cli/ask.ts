@@ -1,7 +1,8 @@
 import type { Format } from '../channels/render/render.ts';
-import { LookoutError } from '../domain/errors.ts';
+import { LookoutError, NoClusterError } from '../domain/errors.ts';
 import { Gate } from '../evidence/gate.ts';
 import { ask, checkQuestion } from '../incidents/question.ts';
+import { answerAlone, lookUp } from '../incidents/question-docs.ts';
 import { requireSeparateAgents } from './agents.ts';
 import { replayRun } from './ask-replay.ts';
 import { resume, waitingRun } from './ask-resume.ts';
@@ -13,7 +14,7 @@ import { atTerminal, attend } from './runs-attend.ts';
 import { readRun } from './runs-file.ts';
 import { findRun } from './runs-store.ts';
 import { requestFor, type ScopeFlags } from './targets.ts';
-import { mayBeFleet, openCluster, openFleet, type SourceFlags } from './wiring.ts';
+import { mayBeFleet, openCluster, openFleet, openWithoutCluster, type SourceFlags } from './wiring.ts';
 
 interface Flags extends SourceFlags, ScopeFlags {
   config?: string;
@@ -22,9 +23,25 @@ interface Flags extends SourceFlags, ScopeFlags {
   resume?: string;
 }
 
+/** On a machine with no cluster, only a question that the docs answer goes on. */
+async function openFor(question: string, config: Config, flags: Flags): ReturnType<typeof openCluster> {
+  try {
+    return await openCluster(config, flags);
+  } catch (error) {
+    if (!(error instanceof NoClusterError) || config.docs.length === 0) throw error;
+    const cluster = await openWithoutCluster(config, flags, true);
+    if (!cluster) throw error;
+    const docs = await lookUp(new Gate({ cluster, redact: config.redact.patterns }), question);
+    if (answerAlone(question, docs)) return { cluster };
+    cluster.close();
+    const [message = 'The docs do not answer this.'] = docs.problems;
+    throw new LookoutError(error.kind, { message, hint: error.message });
+  }
+}
+
 async function answerOne(question: string, config: Config, flags: Flags): Promise<number> {
   await requireSeparateAgents(config);
-  const { cluster, request: recorded } = await openCluster(config, flags);
+  const { cluster, request: recorded } = await openFor(question, config, flags);
   const consultant = config.model && (await (await import('./consultant.ts')).openConsultant(config));
   try {
     const person = atTerminal();

@@ -10,6 +10,7 @@ import { openHttpService } from '../sources/http.ts';
 import { checkStorage } from '../store/check.ts';
 import { checkAgents } from './agents.ts';
 import type { Config } from './config/schema.ts';
+import { checkDocs } from './docs.ts';
 import { examineCluster } from './doctor-cluster.ts';
 import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
@@ -90,6 +91,7 @@ const examiners: Examiner[] = [
   (config) => (config.mcp.length > 0 ? [checkAgents(config)] : []),
   checkMeaning,
   checkPostmortems,
+  checkDocs,
   ({ repositories }) => repositories.map(checkRepository),
   ({ repositories }) => repositories.map(async (repository) => ({ checks: await checkOrigins(repository) })),
   ({ repositories }) => repositories.flatMap(checkForge),

@@ -7,6 +7,7 @@ import { exit, exitCodes } from './exit.ts';
 import { fleetFlags, formatFlag, investigateFlags, sourceFlags } from './flags.ts';
 import { asInvoked, commandName } from './invocation.ts';
 import { addMemoryActions } from './memory-command.ts';
+import { addTaskActions } from './tasks-command.ts';
 
 const examples = asInvoked(`
 Examples:
@@ -125,6 +126,8 @@ function createProgram(): Command {
     .usage('[options] [list|check] [dir]')
     .argument('[words...]', 'list (the default) or check, and a folder (default: runbooks.dir, else ./runbooks)')
     .action(async (words, flags) => exit(await (await import('./runbooks.ts')).runRunbooks(words, flags)));
+
+  addTaskActions(command('tasks', "use a server's task board; the token comes from LOOKOUT_TOKEN", []), sharedFlags);
 
   addMemoryActions(command('memory', 'list, confirm, correct, forget and import what is remembered', []), sharedFlags);
 

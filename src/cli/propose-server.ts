@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline/promises';
 import { plainLine, spelledOut, visibleJson } from '../channels/render/plain.ts';
 import type { Format } from '../channels/render/render.ts';
 import { LookoutError } from '../domain/errors.ts';
 import type { Proposal, ProposalPage } from '../domain/proposals.ts';
 import { type ApiClient, openApiClient, type ServerFlags } from './api-client.ts';
+import { confirmOnTerminal } from './confirm.ts';
 import { exitCodes } from './exit.ts';
 import { print } from './output.ts';
 import { bodyLines } from './propose-render.ts';
@@ -56,13 +56,9 @@ function shown({ patch, reason, expiresAt }: Proposal): string {
   return [plainLine(patch.title), '', ...bodyLines(patch), '', diff, ...facts.map(plainLine), ''].join('\n');
 }
 
-async function confirmOnTerminal(text: string): Promise<boolean> {
+function confirmDiff(text: string): Promise<boolean> {
   process.stderr.write(text);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const typed = await Promise.race([terminal.question('Approve this diff? [y/N] ').catch(() => ''), closed]);
-  terminal.close();
-  return /^y(es)?$/i.test(typed.trim());
+  return confirmOnTerminal('Approve this diff? [y/N] ');
 }
 
 /** The digest of the diff that the person saw and agreed to. */
@@ -98,7 +94,7 @@ export async function askServer(api: ApiClient, flags: Flags, confirm?: Confirm)
 export async function runProposeOnServer(words: string[], flags: Flags): Promise<number> {
   checkUsage(words, flags);
   const api = await openApiClient(flags, process.env);
-  const confirm = process.stdin.isTTY && process.stderr.isTTY ? confirmOnTerminal : undefined;
+  const confirm = process.stdin.isTTY && process.stderr.isTTY ? confirmDiff : undefined;
   const output = await askServer(api, flags, confirm).finally(api.close);
   if (output === undefined) {
     process.stderr.write('Nothing was decided.\n');

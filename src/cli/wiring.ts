@@ -10,6 +10,7 @@ import type { Kubeconfig } from '../sources/kubernetes/kubeconfig.ts';
 import type { Services, Signals } from '../sources/signals.ts';
 import { hasConfigFile } from './config/load.ts';
 import type { Config } from './config/schema.ts';
+import { docsOf } from './wiring-docs.ts';
 
 /** The flags that say where to read from. They win over the configuration. */
 export interface SourceFlags {
@@ -127,18 +128,24 @@ function memoryOf(config: Config, flags: SourceFlags): (cluster: ClusterSource) 
   };
 }
 
-/** Gives a cluster the configured runbooks. They win over a recording's. */
-export async function runbooksFor({ runbooks }: Config): Promise<(cluster: ClusterSource) => ClusterSource> {
-  if (!runbooks) return (cluster) => cluster;
+/** Gives a cluster the configured runbooks and docs. They win over a recording's. */
+export async function runbooksFor(config: Config): Promise<(cluster: ClusterSource) => ClusterSource> {
+  const { runbooks } = config;
+  const withDocs = docsOf(config);
+  if (!runbooks) return withDocs;
   const { openRunbooks, withRunbooks } = await import('../sources/runbooks/folder.ts');
   const folder = openRunbooks(runbooks);
-  return (cluster) => withRunbooks(cluster, folder);
+  return (cluster) => withDocs(withRunbooks(cluster, folder));
 }
 
-/** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it. */
-export async function openWithoutCluster(config: Config, flags: SourceFlags): Promise<ClusterSource | undefined> {
+/** For an alert about something outside Kubernetes, on a machine with no cluster: metrics alone can answer it, as docs can a question. */
+export async function openWithoutCluster(
+  config: Config,
+  flags: SourceFlags,
+  asking = false,
+): Promise<ClusterSource | undefined> {
   const signals = await openSignals(config, flags);
-  if (!signals) return undefined;
+  if (!signals && !asking) return undefined;
   const { storedSource } = await import('../sources/files/stored.ts');
   const none = (): Unknown => unknown('not-configured', 'No Kubernetes cluster is configured.');
   const nothing = storedSource({ name: 'none', now: Date.now(), get: none, list: none, logs: none, kinds: none });
@@ -172,7 +179,10 @@ async function connectAll(config: Config, flags: SourceFlags, serving: boolean):
   return Promise.all(
     choices.map(async (choice) => {
       const cluster = await connect(choice, config, flags, serving).catch(async (error: unknown) => {
-        if (choices.length === 1 || !(error instanceof LookoutError)) throw error;
+        // A server would stay blind to that cluster for good, so its misspelt context is told at the start.
+        const misspelt =
+          serving && choice.context !== undefined && choice.loaded?.context.has(choice.context) === false;
+        if (choices.length === 1 || misspelt || !(error instanceof LookoutError)) throw error;
         return (await import('./wiring-fleet.ts')).unusable(choice.name ?? '', error);
       });
       // One that a flag picked from several must not take the others' alerts.

@@ -1,3 +1,4 @@
+import type { DocsAnswer } from './docs.ts';
 import type { BlameAnswer, BlameQuery, GitAnswer, GitQuery } from './git.ts';
 import type { LogDigest, LogLine } from './logs.ts';
 import type { Recalled, RecallQuery } from './memory.ts';
@@ -26,6 +27,8 @@ export type SignalQuery =
   | GitQuery
   | BlameQuery
   | RunbookQuery
+  /** The passages of the team's docs that are about a question. */
+  | { type: 'docs'; question: string }
   /** What memory holds about a trouble. */
   | ({ type: 'recall' } & RecallQuery)
   /** Runs the configured HTTP health checks. */
@@ -98,6 +101,7 @@ export interface SignalAnswers extends Record<GitQuery['type'], GitAnswer> {
   journal: JournalEntry[];
   runbooks: RunbookSet;
   'runbook-text': string;
+  docs: DocsAnswer;
   recall: { entries: Recalled[]; gap?: string };
 }
 
@@ -120,6 +124,7 @@ export const signalSources: Record<SignalQuery['type'], string> = {
   runbooks: 'runbooks',
   'runbook-text': 'runbooks',
   recall: 'memory',
+  docs: 'docs',
 };
 
 export function notConfigured({ type }: SignalQuery): Unknown {

@@ -113,11 +113,12 @@ function idsOf({ evidence, change, path }: Finding): string[] {
   return [...evidence, ...(change?.evidence ?? []), ...path.flatMap((step) => step.evidence)];
 }
 
-/** What proves the first finding, then the survey, then the rest by finding. */
+/** What proves the first finding, then the docs, then the survey, then the rest by finding. */
 function byWeight({ findings, evidence }: Report, survey: readonly Evidence[]): Evidence[] {
   const known = new Map(evidence.map((each) => [each.id, each]));
   const [first = [], ...others] = findings.map((finding) => idsOf(finding).flatMap((id) => known.get(id) ?? []));
-  return [...new Set([...first, ...survey, ...others.flat(), ...evidence])];
+  const docs = evidence.filter(({ source }) => source === 'docs');
+  return [...new Set([...first, ...docs, ...survey, ...others.flat(), ...evidence])];
 }
 
 function piecesOf(report: Report, evidence: readonly Evidence[]): Piece[] {

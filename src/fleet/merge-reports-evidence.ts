@@ -41,7 +41,10 @@ export function keptApart<T extends { cluster: string; value: Report }>(answers:
     const evidence = report.evidence.map((entry) => ({
       ...entry,
       id: rename(entry.id),
-      excerpt: entry.query.includes(' --context ') ? entry.excerpt : `In ${answer.cluster}:\n${entry.excerpt}`,
+      excerpt:
+        entry.source === 'docs' || entry.query.includes(' --context ')
+          ? entry.excerpt
+          : `In ${answer.cluster}:\n${entry.excerpt}`,
     }));
     return { ...answer, value: { ...report, ...recite(report, rename), evidence } };
   });

@@ -15,6 +15,7 @@ interface Answer {
 /** The evidence that nothing cites is kept for this many clusters. */
 const maxUncited = 3;
 const maxRecalled = 3;
+const maxReplies = 6;
 const worstFirst: ReportStatus[] = ['degraded', 'concluded', 'inconclusive', 'healthy'];
 
 function namesOf(some: readonly { cluster: string }[]): string {
@@ -81,6 +82,27 @@ function tallyOf(reports: readonly Report[]): string[] {
   return [`${fresh} new, ${states.length - fresh} still open, ${resolved} resolved.`];
 }
 
+/** Code answered the question itself, from the inventory or the docs, so there is no finding to tell it by. */
+function isReply({ status, findings, audit, resolved }: Report): boolean {
+  return status === 'concluded' && findings.length === 0 && !audit && !resolved;
+}
+
+function repliesOf(answers: readonly Answer[]): string[] {
+  const replies = answers.filter(({ value }) => isReply(value));
+  const groups = [...groupBy(replies, ({ value }) => value.summary)];
+  const others = groups.slice(maxReplies).flatMap(([, same]) => same);
+  return [
+    ...groups
+      .slice(0, maxReplies)
+      .map(([summary, same]) =>
+        same.every(({ value }) => value.evidence.every(({ source }) => source === 'docs'))
+          ? summary
+          : `In ${namesOf(same)}: ${summary}`,
+      ),
+    ...(others.length ? [`Other answers came from ${namesOf(others)}.`] : []),
+  ];
+}
+
 function verdictOf(findings: readonly Finding[], answers: readonly Answer[]): string[] {
   const [first, ...others] = findings.filter(({ severity }) => severity !== 'info');
   const about = concerned(answers);
@@ -89,6 +111,7 @@ function verdictOf(findings: readonly Finding[], answers: readonly Answer[]): st
   return [
     ...(first ? [`In ${listOf(first.clusters ?? [])}: ${sentence(first.title)}`] : []),
     ...(others.length ? [`${count(others.length, 'other problem')} found.`] : []),
+    ...repliesOf(answers),
     ...say('Nothing is wrong in', withStatus('healthy')),
     ...say('No cause is proven in', withStatus('inconclusive')),
     ...say('Could not finish in', withStatus('degraded')),
@@ -111,10 +134,17 @@ export function mergeReports(outcomes: readonly ClusterOutcome<Report>[]): Repor
       value.findings.map((finding, rank) => ({ cluster, rank, finding, portable: 'audit' in value })),
     ),
   );
-  const loose = reports.map(uncited).filter((ids) => ids.length > 0);
+  const proofs = reports.flatMap((report) =>
+    report.evidence.filter(({ source }) => source === 'docs' || isReply(report)),
+  );
+  const proven = new Set(proofs.map(({ id }) => id));
+  const loose = reports
+    .map((report) => uncited(report).filter((id) => !proven.has(id)))
+    .filter((ids) => ids.length > 0);
+  const replied = uniqueBy(proofs, ({ source, query, id }) => (source === 'docs' ? query : id)).map(({ id }) => id);
   const cited = renumbered(
     { findings, model: modelOf(answers), evidence: reports.flatMap(({ evidence }) => evidence) },
-    loose.slice(0, maxUncited).flat(),
+    [...replied, ...loose.slice(0, maxUncited).flat()],
   );
   const about = concerned(answers);
   const statuses = new Set(about.map(({ value }) => value.status));

@@ -67,7 +67,11 @@ async function begin(
     runbook: best && (await gate.read({ type: 'runbook-text', path: best.path })).value,
     question: question && gate.redactor.text(question),
     maxTokens: engine.briefTokens,
-    survey: await survey(gate, request, report, signal),
+    // A question that code has answered names nothing to look around, and may need no cluster.
+    survey:
+      question && request.targets.length + request.alerts.length === 0
+        ? []
+        : await survey(gate, request, report, signal),
   });
   return newTrajectory(engine, run ?? randomUUID(), brief);
 }

@@ -6,6 +6,10 @@ import { count } from '../domain/text.ts';
 import type { Gate } from '../evidence/gate.ts';
 import { type Consultant, type Consultation, consult } from './consult.ts';
 import { investigateThrough } from './investigate.ts';
+import { answerAlone, lookUp, replyFrom, withDocs } from './question-docs.ts';
+import { takeInventory } from './question-inventory.ts';
+import { inventoryIn } from './question-inventory-words.ts';
+import { reportOf } from './question-reply.ts';
 import { scopeOfQuestion } from './question-scope.ts';
 
 export const maxQuestionLength = 2000;
@@ -41,21 +45,48 @@ function withMissing(report: Report, missing: string[]): Report {
   };
 }
 
+/** With `answered`, the report answers the question itself: from the inventory, or from the docs alone. */
+async function byCode(
+  { question, ...given }: Question,
+  gate: Gate,
+  quoting: boolean,
+): Promise<{ report: Report; request: Request; answered: boolean }> {
+  const started = performance.now();
+  const words = gate.redactor.text(question);
+  const asked = inventoryIn(words);
+  const [inventory, docs] = await Promise.all([
+    asked && takeInventory(gate, asked, given.namespace),
+    lookUp(gate, words),
+  ]);
+  const grounded = (report: Report): Report =>
+    gate.services.includes('docs') ? withDocs(report, gate.redactor.value(docs), words, quoting) : report;
+  const reply = inventory ?? (!asked?.sure && answerAlone(words, docs) ? replyFrom(docs, quoting) : undefined);
+  if (reply) {
+    const report = reportOf(reply, gate, performance.now() - started);
+    return { report: inventory ? grounded(report) : report, request: { targets: [], alerts: [] }, answered: true };
+  }
+  const { request, missing } = await scopeOfQuestion(gate, words, given);
+  const report = withMissing(await investigateThrough(gate, request), gate.redactor.value(missing));
+  return { report: grounded(report), request, answered: false };
+}
+
 /** Code investigates what the question names, and then the model answers. It throws only for an empty or long question. */
 export async function ask(
-  { question, ...given }: Question,
+  asked: Question,
   gate: Gate,
   consultant: Consultant | undefined,
   hooks: Pick<Consultation, 'run' | 'decision' | 'onStep' | 'checkpoint' | 'signal' | 'tools'> = {},
 ): Promise<{ report: Report; request: Request; trajectory?: Trajectory }> {
+  const { question } = asked;
   checkQuestion(question);
-  const { request, missing } = await scopeOfQuestion(gate, gate.redactor.text(question), given);
-  const report = withMissing(await investigateThrough(gate, request), gate.redactor.value(missing));
+  const { report, request, answered } = await byCode(asked, gate, !consultant || consultant.use === 'never');
   if (!consultant || consultant.use === 'never') {
+    if (answered) return { request, report };
     const why = consultant ? 'model.use is "never"' : 'No model is configured';
     const reason = `${why}, so this is what code found in ${report.subject}, and not an answer to the question itself.`;
     return { request, report: { ...report, gaps: [...report.gaps, { source: 'model', reason }] } };
   }
-  if (gate.outage() && report.findings.length === 0 && typeof hooks.run !== 'object') return { request, report };
+  if (!answered && gate.outage() && report.findings.length === 0 && typeof hooks.run !== 'object')
+    return { request, report };
   return { request, ...(await consult(consultant, gate, { ...hooks, report, request, question })) };
 }

@@ -58,12 +58,14 @@ function clipLine(line: string): string {
   return `${/^ {0,16}/.exec(line)?.[0]}${clip(line, maxLineLength)}`;
 }
 
-function exhibit({ id, query, excerpt }: Evidence, maxLines: number, { model }: Report): Exhibit {
+function exhibit({ id, source, query, excerpt }: Evidence, maxLines: number, { model }: Report): Exhibit {
   const all = plain(excerpt)
     .replaceAll('\t', '  ')
     .split('\n')
     .map((line) => line.trimEnd())
     .filter(Boolean);
+  // A procedure with a step cut out is worse than none.
+  if (source === 'docs') return { id: plainLine(id), query: plainLine(query), lines: all };
   const claims = model?.claims.filter(({ evidence }) => evidence.includes(id)).map(({ text }) => text) ?? [];
   const lines = shortened(all, maxLines, claims);
   return { id: plainLine(id), query: plainLine(query), lines: lines.map(clipLine) };
@@ -83,6 +85,7 @@ function citedBy(findings: readonly Finding[]): Set<string> {
 function shownEvidence(report: Report, detailed: readonly Finding[]): Evidence[] {
   const [shown, cited] = [citedBy(detailed), citedBy(report.findings)];
   for (const { id } of report.evidence.filter((item) => !cited.has(item.id)).slice(0, 8)) shown.add(id);
+  for (const { id, source } of report.evidence) if (source === 'docs') shown.add(id);
   for (const id of report.model?.claims.flatMap((claim) => claim.evidence) ?? []) shown.add(id);
   return report.evidence.filter(({ id }) => shown.has(id));
 }

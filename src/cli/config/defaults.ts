@@ -26,6 +26,7 @@ export function defaultConfig(dir: string): Config {
     mcp: [],
     agents: {},
     repositories: [],
+    docs: [],
     proposals: {
       tiers: { 1: 'open', 2: 'ask', 3: 'report' },
       allow: ['revert-field', 'revert-commit', 'memory-limit', 'misspelt-key', 'rule-for', 'set-field'],

@@ -4,6 +4,7 @@ import { alertsSection } from './sections/alerts.ts';
 import { auditSection } from './sections/audit.ts';
 import { clustersSection } from './sections/clusters.ts';
 import { deadlinesNest, deadlinesSection } from './sections/deadlines.ts';
+import { docsFit, docsSection } from './sections/docs.ts';
 import { linksSection } from './sections/links.ts';
 import { mcpSection } from './sections/mcp.ts';
 import { memorySection } from './sections/memory.ts';
@@ -39,12 +40,14 @@ export function configSchema(dir: string) {
     proposals: proposalsSection.prefault({}).describe('Which fixes open a pull request, and which ask first.'),
     postmortems: postmortemsSection(dir).optional().describe('Where `lookout serve` writes postmortems.'),
     runbooks: runbooksSection(dir).optional().describe('Your runbooks, to match with alerts and causes.'),
+    docs: docsSection(dir).default([]).describe("Your team's docs, which answers to questions cite."),
     memory: memorySection(dir).prefault({}).describe('How long conclusions are remembered, and how they are found.'),
     redact: redactSection.prefault({}).describe('What else must never leave the cluster.'),
     telemetry: telemetrySection(dir).prefault({}).describe('The audit log and traces of `lookout serve`.'),
   })
     .superRefine(deadlinesNest)
     .superRefine(agentsFit)
+    .superRefine(docsFit)
     .superRefine(clustersExist);
 }
 

@@ -33,6 +33,8 @@ function subjectOf({ source, query, excerpt }: Evidence): string {
 function canEcho({ source, query }: Evidence): boolean {
   if (source === 'loki') return /_format|label_replace|vector\s*\(/.test(query);
   if (source === 'prometheus') return /label_replace|label_join|count_values|vector\s*\(|absent|\d/.test(query);
+  // A file's passage has its lines, and a server's may repeat what it was asked.
+  if (source === 'docs') return !/:\d+-\d+(?: \(|$)/.test(query);
   return source !== 'kubernetes' && source !== 'git';
 }
 

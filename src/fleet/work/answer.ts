@@ -26,8 +26,8 @@ function runId(task: string, ordinal: number): string {
   return task.slice(0, 14) + createHash('sha256').update(`${task}/${ordinal}`).digest('hex').slice(0, 10);
 }
 
-function sawNothing(report: Report): boolean {
-  return report.status === 'degraded' && report.findings.length === 0 && report.evidence.length === 0 && !report.model;
+function sawNothing({ status, findings, evidence, model }: Report): boolean {
+  return status === 'degraded' && findings.length === 0 && evidence.every(({ source }) => source === 'docs') && !model;
 }
 
 function isSpent({ state, report }: StoredRun): boolean {

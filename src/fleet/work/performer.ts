@@ -1,6 +1,7 @@
 import type { ClusterSource } from '../../domain/ports.ts';
 import type { Performer, StepOutcome, StepWork } from '../../domain/tasks.ts';
 import { Gate } from '../../evidence/gate.ts';
+import { answerAlone, lookUp } from '../../incidents/question-docs.ts';
 import { scopeOfQuestion } from '../../incidents/question-scope.ts';
 import { agentPerformer } from './agent.ts';
 import { type AnswerOptions, answer } from './answer.ts';
@@ -28,6 +29,8 @@ async function reach({ task, words, cluster, gate }: Job): Promise<StepOutcome |
 
 async function prepare(job: Job, options: PerformerOptions): Promise<StepOutcome> {
   if (job.task.kind === 'change') return options.proposals ? done : noRepository;
+  const { task, gate, words } = job;
+  if (task.kind === 'question' && answerAlone(words, await lookUp(gate, words))) return done;
   return (await reach(job)) ?? done;
 }
 

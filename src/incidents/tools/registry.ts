@@ -9,6 +9,7 @@ import type { Gate } from '../../evidence/gate.ts';
 import { withoutColours } from '../../evidence/logs/search.ts';
 import { changesTool } from './changes.ts';
 import { diagnoseTool } from './diagnose.ts';
+import { docsTool } from './docs.ts';
 import { eventsTool } from './events.ts';
 import { getTool } from './get.ts';
 import { gitTool } from './git.ts';
@@ -32,6 +33,7 @@ const makers: ToolMaker[] = [
   logqlTool,
   gitTool,
   healthTool,
+  docsTool,
 ];
 
 function namespaceOf({ targets, alerts }: Request): string {

@@ -6,7 +6,7 @@ import type { RunbookQuery, RunbookSet } from '../../domain/runbooks.ts';
 import { readText } from '../files/text.ts';
 import { untilAborted } from '../git/run.ts';
 import { type Parsed, parseRunbook } from './parse.ts';
-import { type Found, scan } from './scan.ts';
+import { type Found, MAX_FILE_BYTES, scan } from './scan.ts';
 import { gitStamps, type Stamper } from './stamp.ts';
 
 export interface RunbookFolder {
@@ -16,7 +16,6 @@ export interface RunbookFolder {
   textOf(path: string): string | undefined;
 }
 
-const MAX_FILE_BYTES = 256 * 1024;
 const TIMEOUT_MS = 8000;
 
 function unusable(path: string, detail: string, fix: string): Parsed {
