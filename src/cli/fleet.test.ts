@@ -7,7 +7,7 @@ import { defaultConfig } from './config/defaults.ts';
 import { fleetFlags, sourceFlags } from './flags.ts';
 import { runInvestigate } from './investigate.ts';
 import { runSweep } from './sweep.ts';
-import { chooseFleet } from './wiring.ts';
+import { chooseFleet, openClusters } from './wiring.ts';
 
 const shop = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } };
 const claim = {
@@ -65,7 +65,7 @@ it('takes a second --context only where a command reads several', () => {
 
 it('gives no two clusters one name', async () => {
   const { kubeconfig } = await fleet();
-  const config = { ...defaultConfig(), clusters: [{ name: 'us', context: 'eu' }] };
+  const config = { ...defaultConfig('.'), clusters: [{ name: 'us', context: 'eu' }] };
   const chosen = await chooseFleet(config, { kubeconfig, context: ['eu', 'us', 'bare', 'bare'] });
   expect(chosen.map(({ name, context }) => [name, context])).toEqual([
     ['us', 'eu'],
@@ -89,7 +89,7 @@ it.each([
   [{ context: ['eu', 'us'], record: 'r.json' }, 'input', '--record saves one cluster'],
   [{ context: ['eu', 'us'], prometheus: 'http://prometheus.test' }, 'input', '--prometheus names'],
   [{ context: ['eu', 'us'], namespace: 'nowhere' }, 'input', 'Lookout looked in eu and us.'],
-  [{ context: ['locked', 'stale'] }, 'unreachable', 'None of 2 clusters answered.'],
+  [{ context: ['locked', 'stale'] }, 'unreachable', 'No cluster answered. locked: Cannot log in'],
 ])('refuses %j', async (flags, kind, words) => {
   const { run } = await fleet();
   await expect(run(runInvestigate, flags)).rejects.toMatchObject({ kind, message: expect.stringContaining(words) });
@@ -117,6 +117,18 @@ it('resolves nothing in a cluster that is down', async () => {
   expect(await tally()).toBe('0 new, 1 still open, 0 resolved');
   apis.us.token = undefined;
   expect(await tally()).toBe('0 new, 1 still open, 1 resolved');
+});
+
+it('asks only the clusters that a question names', async () => {
+  const { run, apis } = await fleet();
+  const report = await run(runAsk, { allContexts: true }, 'what is wrong with pvc/data in eu and us?');
+  expect([report.status, report.findings[0].clusters, apis.bare.requests]).toEqual(['concluded', ['eu', 'us'], []]);
+});
+
+it('does not start a server on a misspelt context', async () => {
+  const { kubeconfig } = await fleet();
+  const clusters = ['eu', 'baer'].map((name) => ({ name, context: name, kubeconfig }));
+  await expect(openClusters({ ...defaultConfig('.'), clusters }, {})).rejects.toThrow('Did you mean "bare"?');
 });
 
 it('asks the model once for each cluster that answers', async () => {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Report } from '../domain/report.ts';
-import { count, iso, listOf, sentence } from '../domain/text.ts';
+import { iso, listOf, sentence } from '../domain/text.ts';
 import { Gate } from '../evidence/gate.ts';
 import { type ClusterOutcome, eachCluster } from '../fleet/each-cluster.ts';
 import type { Config } from './config/schema.ts';
@@ -106,7 +106,7 @@ export async function readFleet(
   const reasons = outcomes.flatMap((each) => ('failed' in each ? [`${each.cluster}: ${sentence(each.failed)}`] : []));
   const others = outcomes.slice(3).map(({ cluster }) => cluster);
   throw new LookoutError('unreachable', {
-    message: `None of ${count(outcomes.length, 'cluster')} answered. ${reasons.slice(0, 3).join(' ')}`,
+    message: `No cluster answered. ${reasons.slice(0, 3).join(' ')}`,
     hint: others.length > 0 ? `Nor did ${listOf(others)}.` : undefined,
   });
 }
