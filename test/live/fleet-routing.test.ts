@@ -45,7 +45,7 @@ it('serves the well cluster among some that hang, cannot be opened or can write'
   for (const alerts of [storm, ['well-1', 'writer-1', 'broken-1', 'mars-1'].map((site) => alert(site))]) {
     const headers = { authorization: `Bearer ${server.webhookToken}` };
     const body = JSON.stringify({ alerts });
-    expect((await fetch(`${server.url}/webhooks/alertmanager`, { method: 'POST', headers, body })).status).toBe(202);
+    expect((await fetch(`${server.url}/webhook/alertmanager`, { method: 'POST', headers, body })).status).toBe(202);
   }
   async function reportOn(site: string) {
     return (await server.delivery(({ report }) => report.alerts[0]?.labels.site === site, 60)).report;
