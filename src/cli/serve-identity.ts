@@ -57,6 +57,7 @@ function heldBack(cluster: ClusterSource, proof: Proof): ClusterSource {
     list: (query, keep, context) => proven(context, () => cluster.list(query, keep, context)),
     logs: (query, onLine, context) => proven(context, () => cluster.logs(query, onLine, context)),
     kinds: (context) => proven(context, () => cluster.kinds(context)),
+    version: (context) => proven(context, async () => (await cluster.version?.(context)) ?? { state: 'absent' }),
     async watch(kind, observer, signal, onCall) {
       await waitFor(proof.passed, signal);
       if (!proof.obstacle) await cluster.watch?.(kind, observer, signal, onCall);

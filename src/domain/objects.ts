@@ -12,7 +12,8 @@ export type Wire<T> = T extends Date
       ? { [Key in keyof T as Key extends `_${infer Name}` ? Name : Key]?: Wire<T[Key]> }
       : T;
 
-export type Metadata = Wire<k8s.V1ObjectMeta>;
+/** The gate adds `appliedAs`: the `apiVersion` that kubectl last applied, if it is not the object's own. */
+export type Metadata = Wire<k8s.V1ObjectMeta> & { appliedAs?: string };
 export type Container = Wire<k8s.V1Container>;
 export type ContainerStatus = Wire<k8s.V1ContainerStatus>;
 export type Termination = Wire<k8s.V1ContainerStateTerminated>;

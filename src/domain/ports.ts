@@ -92,6 +92,8 @@ export interface ClusterSource {
   /** Streams the newest lines, oldest first. `absent` means that there is no such run: never started, or no previous one. */
   logs(query: LogsQuery, onLine: (line: LogLine) => void, context: ReadContext): Promise<Read<{ cut?: string }>>;
   kinds(context: ReadContext): Promise<Read<Kind[]>>;
+  /** The API server's version. Only a live cluster has it. */
+  version?(context: ReadContext): Promise<Read<string>>;
   /** Follows a kind in all namespaces until the signal aborts, and never rejects. Only a live cluster has it. */
   watch?(kind: Kind, observer: Observer, signal: AbortSignal, onCall?: ReadContext['onCall']): Promise<void>;
   /** Only a live cluster has them. */

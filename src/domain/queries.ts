@@ -43,7 +43,12 @@ export interface KindsQuery {
   type: 'kinds';
 }
 
-export type Query = GetQuery | ListQuery | LogsQuery | LogSearchQuery | KindsQuery | SignalQuery;
+/** The API server's own version, as `v1.34.1-eks-5d2`. */
+interface VersionQuery {
+  type: 'version';
+}
+
+export type Query = GetQuery | ListQuery | LogsQuery | LogSearchQuery | KindsQuery | VersionQuery | SignalQuery;
 
 /** What each type of query yields once it has passed the gate. */
 export interface Answers extends SignalAnswers {
@@ -52,6 +57,7 @@ export interface Answers extends SignalAnswers {
   logs: LogDigest;
   'log-search': LogMatches;
   kinds: Kind[];
+  version: string;
 }
 
 export type Answer<Q extends Query> = Answers[Q['type']];

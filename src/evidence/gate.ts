@@ -127,6 +127,13 @@ export class Gate {
         return this.#search(query, log);
       case 'kinds':
         return this.#source.kinds(this.#context);
+      case 'version': {
+        const read = await this.#source.version?.(this.#context);
+        return mapRead(
+          read ?? unknown('left-out', "The file does not hold the API server's version."),
+          this.redactor.text,
+        );
+      }
       case 'archived-logs':
         return this.#logs(log, async (onLine) => {
           const read = (await this.#signal(query)) as Read<RecordedLog>;

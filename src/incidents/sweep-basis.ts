@@ -41,7 +41,7 @@ export function basisOf(evidence: readonly Evidence[], blindspots: readonly Blin
 export function couldHide({ query, read }: Blindspot, { objects, sources, unread }: Basis): boolean {
   if (!query) return read.obstacle === 'failed' || objects.some((ref) => read.reason.includes(describeRef(ref)));
   if (isSignal(query)) return sources.includes(signalSources[query.type]);
-  if (query.type === 'kinds') return read.obstacle !== 'left-out';
+  if (query.type === 'kinds' || query.type === 'version') return read.obstacle !== 'left-out';
   const near = objects.filter(({ namespace }) => !query.namespace || !namespace || namespace === query.namespace);
   if (near.length === 0) return false;
   if (query.type === 'logs' || query.type === 'log-search')

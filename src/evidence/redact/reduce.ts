@@ -21,6 +21,13 @@ export function isSame(a: unknown, b: unknown): boolean {
   return surplus === 0;
 }
 
+/** All that is kept of kubectl's copy of the manifest, whose keys are sorted. It tells of an API that will be removed. */
+function appliedVersion({ annotations }: Fields): string | undefined {
+  const copy = isFields(annotations) && annotations['kubectl.kubernetes.io/last-applied-configuration'];
+  if (typeof copy !== 'string') return undefined;
+  return /^\s*\{\s*"apiVersion":\s*"([a-z\d.-]{1,253}\/v\d{1,3}(?:(?:alpha|beta)\d{1,3})?)"/.exec(copy)?.[1];
+}
+
 /** The object without the parts that are large and explain nothing. Shares the rest with its input. */
 export function reduce(object: Fields): Fields {
   const { kind, metadata, status, binaryData } = object;
@@ -33,6 +40,8 @@ export function reduce(object: Fields): Fields {
         : metadata.managedFields.filter((entry) => isFields(entry) && entry.subresource !== 'status');
     reduced.metadata = { ...metadata, managedFields };
   }
+  const appliedAs = isFields(metadata) && appliedVersion(metadata);
+  if (appliedAs && appliedAs !== object.apiVersion) reduced.metadata = { ...(reduced.metadata as Fields), appliedAs };
   if (kind === 'Node' && isFields(status)) reduced.status = { ...status, images: undefined };
   if (isFields(binaryData)) reduced.binaryData = Object.fromEntries(Object.keys(binaryData).map((key) => [key, '']));
   return reduced;

@@ -18,7 +18,7 @@ export interface Candidate extends Place {
 }
 
 /** Kustomize ends a generated name with a hash of the content. */
-function withoutHash(name: string): string {
+export function withoutHash(name: string): string {
   return name.replace(/-[245-9bcdfghkmt]{10}$/, '');
 }
 
@@ -125,11 +125,11 @@ export async function candidateAt(
   return { ...place, rendered: structuredClone(rendered), namesNamespace, ...likeness([rendered], live) };
 }
 
-function labelOf({ origin: { repository, path, valuesFiles = [] } }: Place): string {
+export function labelOf({ origin: { repository, path, valuesFiles = [] } }: Place): string {
   return `${repository}:${path || '.'}${valuesFiles.length ? ` with ${valuesFiles.join(', ')}` : ''}`;
 }
 
-function isNamedFor({ origin }: Place, name: string): boolean {
+export function isNamedFor({ origin }: Place, name: string): boolean {
   const words = (text: string): string => `/${text.toLowerCase().replace(/[._-]/g, '/')}/`;
   return name !== '' && [origin.path, ...(origin.valuesFiles ?? [])].some((path) => words(path).includes(words(name)));
 }

@@ -22,6 +22,8 @@ export interface Tip {
 
 export interface Place extends Tip {
   origin: Origin;
+  /** The Application, Kustomization or HelmRelease that applies it. */
+  owner?: KubeObject;
 }
 
 /** `unmatched`: the controller's repository is none of the configured ones, so other means may still find the source. */
@@ -127,8 +129,8 @@ export async function mappedPlaces({ cluster, worktrees, signal }: Survey): Prom
   return (await Promise.all(places)).flat();
 }
 
-/** Every place in the repositories that a controller or the configuration ties to the cluster. `gaps` names the rest. */
-export async function originsOf(survey: Survey): Promise<{ origins: Omit<Located, 'rendered'>[]; gaps: string[] }> {
+/** Every place in the repositories that a controller or the configuration ties to the cluster, the controllers' first. */
+export async function placesFor(survey: Survey): Promise<(Place | Refusal)[]> {
   const found: (Place | Refusal)[] = [];
   for (const kind of Object.values(controllerKinds)) {
     const owners = await survey.read.list(kind);
@@ -138,10 +140,16 @@ export async function originsOf(survey: Survey): Promise<{ origins: Omit<Located
       if (deliveries.state === 'unknown') found.push({ refused: deliveries.reason });
       // An Application may deliver to another cluster. Its destination then has a server or a name of its own.
       if (!deliversHere(owner, survey.cluster)) continue;
-      found.push(...(await placesOf(deliveries.value ?? [], owner, survey)));
+      const places = await placesOf(deliveries.value ?? [], owner, survey);
+      found.push(...places.map((place) => ({ ...place, owner })));
     }
   }
-  found.push(...(await mappedPlaces(survey)));
+  return [...found, ...(await mappedPlaces(survey))];
+}
+
+/** The origins of `placesFor`, each once. `gaps` names the rest. */
+export async function originsOf(survey: Survey): Promise<{ origins: Omit<Located, 'rendered'>[]; gaps: string[] }> {
+  const found = await placesFor(survey);
   const origins = found.flatMap((each) =>
     'refused' in each ? [] : [{ worktree: each.snapshot.worktree, origin: each.origin, base: each.base }],
   );

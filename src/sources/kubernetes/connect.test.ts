@@ -164,6 +164,8 @@ describe('the read-only guard', () => {
     ['/api/v1/namespaces/a/pods/..', false],
     ['/api/v1/nodes/a/proxy', false],
     ['/logs/', false],
+    ['/version', true],
+    ['/version/../logs/', false],
     ...['exec', 'attach', 'proxy', 'portforward'].map((verb) => [`/api/v1/namespaces/a/pods/b/${verb}`, false]),
   ])('%s may be sent: %s', (path, allowed) => {
     expect(isReadOnlyPath(path)).toBe(allowed);

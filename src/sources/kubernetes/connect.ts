@@ -13,6 +13,7 @@ import { getObject, listObjects } from './objects.ts';
 import { contextProfile, inClusterProfile, type Profile } from './profile.ts';
 import { proxyFromEnv } from './proxy-choice.ts';
 import { selfReviews } from './reviews.ts';
+import { readVersion } from './version.ts';
 import { watchKind, watchTimeoutMs } from './watch.ts';
 
 interface Options {
@@ -58,6 +59,7 @@ export async function connectCluster(options: Options): Promise<ClusterSource & 
       settle(withKind(query, context, (kind) => listObjects(client, kind, query, keep, context))),
     logs: (query, onLine, context) => settle(streamLogs(client, query, onLine, context)),
     kinds: (context) => discovery.kinds(context),
+    version: (context) => settle(readVersion(client, context)),
     watch(kind, observer, signal, onCall = () => {}) {
       watcher ??= new Client(reachable, { env, timeoutMs: watchTimeoutMs });
       return watchKind(watcher, kind, observer, { signal, onCall });

@@ -35,10 +35,11 @@ export function withQuery(path: string, parameters: Record<string, string>): str
 }
 
 /**
- * The last check before any request: only discovery, objects other than Secrets, and pod logs pass.
+ * The last check before any request: only the version, discovery, objects other than Secrets, and pod logs pass.
  * It admits no other subresource, because a GET of `exec`, `attach`, `proxy` or `portforward` is not a read.
  */
 export function isReadOnlyPath(pathAndQuery: string): boolean {
+  if (pathAndQuery === '/version') return true;
   const [start, root, ...segments] = (pathAndQuery.split('?')[0] ?? '').split('/').map(decode);
   if (start !== '' || (root !== 'api' && root !== 'apis') || !segments.every(isName)) return false;
   const core = root === 'api';
