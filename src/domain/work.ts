@@ -96,9 +96,9 @@ export interface Notification {
   task?: TaskTree | undefined;
 }
 
-/** Whether `incident` is no stored incident, and only stands for a proposal that has none. */
-export function isStandIn({ incident, proposal }: Notification): boolean {
-  return incident.id === proposal?.id;
+/** Whether `incident` is no stored incident, and only stands for a task, or a proposal that has none. */
+export function isStandIn({ incident, proposal, task }: Notification): boolean {
+  return incident.id === proposal?.id || incident.id === task?.id;
 }
 
 /** One notification on its way to one channel. */

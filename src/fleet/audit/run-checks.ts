@@ -62,8 +62,10 @@ function keyOf({ query, read }: Blindspot): string {
   return [query.kind, query.namespace, query.type === 'get' ? query.name : ''].join('/').replace(/\/+$/, '');
 }
 
-/** As `CheckRun.unread`. What only adds detail is left out, unless its read failed. */
+/** As `CheckRun.unread`. What only adds detail does not count, unless its read failed or a file lacks it. */
 export function unreadOf({ blindspots, gaps }: CheckResult): string[] {
-  const telling = blindspots.filter(({ essential, read }) => essential || read.obstacle === 'failed');
+  const telling = blindspots.filter(
+    ({ essential, read }) => essential || ['failed', 'left-out'].includes(read.obstacle),
+  );
   return [...new Set([...telling.map(keyOf), ...gaps.map(({ reason }) => reason)])].sort();
 }

@@ -9,7 +9,7 @@ import { clustersOf } from './history.ts';
 type Entry = Pick<Finding, 'fingerprint' | 'severity' | 'cause' | 'object' | 'title' | 'file'>;
 
 /** GitHub refuses a run with more. */
-export const maxResults = 25_000;
+const mostResults = 25_000;
 const maxDescription = 1024;
 const levels = { critical: 'error', warning: 'warning', info: 'note' } as const;
 const baselineStates = { new: 'new', open: 'unchanged' } as const;
@@ -81,7 +81,7 @@ function notice(level: Notification['level'], text: string): Notification {
 }
 
 /** Resolved findings are left out, since GitHub closes an alert only when its result is missing. */
-export function toSarif(report: Report, version: string): Log {
+export function toSarif(report: Report, version: string, maxResults = mostResults): Log {
   const { excepted = [], notes = [] } = report.audit ?? {};
   const gravestFirst = report.findings.toSorted(
     (a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity),
