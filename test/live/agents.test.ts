@@ -111,7 +111,7 @@ it('writes a workflow only once it is within the rules, valid and approved, and 
   expect(await summaryOf(denied)).toBe('Nothing was written. Not made: n8n__n8n_create_workflow, denied by ops.');
 
   const cancelled = await request('blocked', [create(workflow('ops-cancelled'))]);
-  await api(`tasks/${cancelled.id}/cancel`, {});
+  expect((await api(`tasks/${cancelled.id}/cancel`, {})).result.summary).toMatch(/Nothing was written\.$/);
   const { run: id, call } = cancelled.needs.approval;
   expect((await api(`runs/${id}/approval`, { call, approve: true })).status).toBe(409);
 

@@ -2,11 +2,19 @@ import type { RunReader } from '../../domain/run-queue.ts';
 import type { TaskHead } from '../../domain/tasks.ts';
 import type { Transaction } from '../../domain/work.ts';
 import { ended } from '../../incidents/runs/withdraw.ts';
+import { accountOf, writesOf } from '../../incidents/runs/writes.ts';
 
 /** Whether the call that a card is blocked on was decided, at whichever desk, or has expired. */
 export async function isDecided(runs: RunReader, { needs }: TaskHead): Promise<boolean> {
   const approval = needs?.approval;
   return approval !== undefined && (await runs.head(approval.run))?.waitingFor?.call !== approval.call;
+}
+
+/** Cancelling takes no write back, so an agent's card says which its run has made. */
+export async function writesSoFar({ tasks, runs }: Transaction, id: string): Promise<string> {
+  const kept = (await tasks.whole(id))?.kept as { run?: string } | undefined;
+  const trajectory = kept?.run === undefined ? undefined : (await runs.get(kept.run))?.trajectory;
+  return accountOf(trajectory ? writesOf(trajectory) : []);
 }
 
 /** Ends the runs of cards that are cancelled, so that no call of theirs can be approved or made any more. */

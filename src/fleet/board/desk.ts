@@ -6,7 +6,7 @@ import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../../incidents/question.ts';
 import { decided, decisionMade } from '../../incidents/runs/approval.ts';
 import { type Caller, type Declined, obstacleTo } from '../../incidents/runs/desk.ts';
-import { withdrawRuns } from './approvals.ts';
+import { withdrawRuns, writesSoFar } from './approvals.ts';
 import { follow, noteChange, put, regroup, tell } from './move.ts';
 import { note } from './news.ts';
 import { cancelled, isSettled, opened, replied, resumed, takesReply } from './rules.ts';
@@ -154,6 +154,8 @@ async function cancel(
     children.map(({ task }) => task),
     now,
   );
+  const { result } = next.task;
+  if (result && card.task.kind === 'agent') result.summary += ` ${await writesSoFar(tx, card.task.id)}`;
   const ending = [...children.filter(({ task }) => !isSettled(task)), card];
   await withdrawRuns(
     tx,
