@@ -24,8 +24,9 @@ function nextRun(): { run: string } {
 function enqueue(store: Store, id: string, task: Task): Promise<void> {
   const question = [task.request, ...task.replies.map(({ text }) => text)].join('\n');
   const order = { id, question, agent: task.agent, task: task.id, askedBy: task.requestedBy };
-  return store.transact(async ({ runs }) => {
-    if (await runs.head(id)) return;
+  return store.transact(async ({ runs, tasks }) => {
+    // A cancellation ends the card's runs, and reaches its worker only a moment later.
+    if ((await runs.head(id)) || (await tasks.record(task.id))?.task.state === 'cancelled') return;
     await runs.add({ ...order, cluster: '', incident: null, namespace: null, priority: 0 }, Date.now());
   });
 }
