@@ -21,7 +21,11 @@ it('shows the backlog, and counters at zero', async () => {
       { state: 'waiting', updatedAt: 0 },
     ],
   };
-  const store = { inbox, runs, backlog: async () => work, transact: async () => {} };
+  const open = [
+    { state: 'blocked', cards: 5, requests: 1 },
+    { state: 'queued', cards: 9, requests: 2 },
+  ];
+  const store = { inbox, runs, tasks: { open: async () => open }, backlog: async () => work, transact: async () => {} };
   const { text } = await createTelemetry({ log }, store, ['webhook-1']).scrape();
   expect(text.split('\n')).toEqual(
     expect.arrayContaining([
@@ -39,6 +43,8 @@ it('shows the backlog, and counters at zero', async () => {
       'lookout_runs_oldest_seconds 4',
       'lookout_runs_running 0',
       'lookout_runs_waiting 1',
+      'lookout_tasks_open 3',
+      'lookout_tasks_blocked 1',
       'lookout_storage_errors_total 0',
       'lookout_investigations_total{outcome="degraded"} 0',
       'lookout_notifications_total{channel="webhook-1",outcome="rejected"} 0',
