@@ -10,6 +10,7 @@ export function gistOf({ event, report, severity = 'info' }: Notification, befor
     report: 'open',
     reply: 'open',
     proposal: 'open',
+    task: 'open',
     resolved: 'resolved',
     explained: 'resolved',
     merged: 'merged',
