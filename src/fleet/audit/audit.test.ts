@@ -66,7 +66,8 @@ test('a finding is resolved only where it was looked for and could have been see
   expect(hidden.gaps[0].reason).toContain('1 earlier finding could not be checked');
   expect((await next([mended, us])).resolved).toMatchObject([{ object: { cluster: 'eu', name: 'api' } }]);
   expect(await tally([us], { settings: { exceptions: [{ rule, reason: 'Needed.' }] } })).toMatch(/ 0 resolved$/);
-  expect(await tally([us])).toBe('1 new, 0 still open, 0 resolved');
+  expect(await tally([eu, us])).toBe('1 new, 0 still open, 0 resolved');
+  expect(await tally([mended, clusterOf('us', [plain('api')])])).toBe('0 new, 0 still open, 1 resolved');
 });
 
 test('an exception holds through its last day, and one that is over or idle is said', async () => {

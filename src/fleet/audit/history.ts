@@ -1,6 +1,6 @@
 import { groupBy } from '../../diagnose/collections.ts';
 import type { CheckRun } from '../../domain/audits.ts';
-import type { Finding, Report } from '../../domain/report.ts';
+import type { Finding, Report, Resolved } from '../../domain/report.ts';
 import { compareText, count, listOf } from '../../domain/text.ts';
 import type { OpenFinding } from '../../incidents/sweep.ts';
 import { ruleNamed } from './catalog.ts';
@@ -17,6 +17,11 @@ export function clustersOf({ clusters, object }: Finding): string[] {
 /** The clusters in which a check ran. */
 export function auditedIn({ audit }: Report): string[] {
   return [...new Set(audit?.checks.map(({ cluster }) => cluster))];
+}
+
+/** What is resolved in several clusters counts once, as it did while it was open. */
+export function countDistinct(resolved: readonly Resolved[]): number {
+  return new Set(resolved.map(({ fingerprint }) => fingerprint)).size;
 }
 
 function couldHide(unread: string, { object, basis }: OpenFinding): boolean {
@@ -74,7 +79,7 @@ export function compareAudit(report: Report, before: Baselines): { report: Repor
   const resolved = clusters.flatMap((each) => each.resolved).map(({ basis: _, ...rest }) => rest);
   const fresh = findings.filter(({ sweep }) => sweep?.state === 'new');
   const old = findings.filter(({ sweep }) => sweep?.state !== 'new');
-  const summary = `${fresh.length} new, ${old.length} still open, ${resolved.length} resolved. ${report.summary}`;
+  const summary = `${fresh.length} new, ${old.length} still open, ${countDistinct(resolved)} resolved. ${report.summary}`;
   return {
     report: withHidden(
       { ...report, findings: [...fresh, ...old], resolved, summary },

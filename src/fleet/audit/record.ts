@@ -8,7 +8,7 @@ import type { OpenFinding } from '../../incidents/sweep.ts';
 import { messageFor } from '../board/move.ts';
 import { mostTries } from '../board/rules.ts';
 import { concludeAudit } from './conclude.ts';
-import { auditedIn, compareAudit } from './history.ts';
+import { auditedIn, compareAudit, countDistinct } from './history.ts';
 import { scheduler } from './schedule.ts';
 
 interface Options extends Routing {
@@ -20,7 +20,7 @@ interface Options extends Routing {
 function summaryOf(report: Report, { clusters }: Task): AuditSummary {
   const { id, at, status, summary, findings, resolved = [], audit } = report;
   const fresh = findings.filter(({ sweep }) => sweep?.state === 'new').length;
-  const tally = { new: fresh, open: findings.length - fresh, resolved: resolved.length };
+  const tally = { new: fresh, open: findings.length - fresh, resolved: countDistinct(resolved) };
   const namespace = audit?.namespace ?? null;
   return { id, at, clusters, namespace, status, summary, ...tally, excepted: audit?.excepted.length ?? 0 };
 }
