@@ -20,6 +20,8 @@ rules:
         scheduling.k8s.io,
         networking.k8s.io,
         apiextensions.k8s.io,
+        flowcontrol.apiserver.k8s.io,
+        resource.k8s.io,
         rbac.authorization.k8s.io,
         admissionregistration.k8s.io,
         argoproj.io,

@@ -46,6 +46,12 @@ const kindsByGap: Record<string, BuiltIn[]> = {
   'failing webhooks and APIs': ['ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration', 'APIService'],
 };
 
+const audited: [group: string, resource: string][] = [
+  ['apiextensions.k8s.io', 'customresourcedefinitions'],
+  ['scheduling.k8s.io', 'priorityclasses'],
+  ['storage.k8s.io', 'csidrivers'],
+];
+
 function need(kind: BuiltIn, verbs: string[], gap: string): Need {
   const { group, plural, namespaced } = builtIn[kind];
   return { verbs, group, resource: plural, gap, clusterWide: !namespaced || verbs.includes('watch') };
@@ -56,4 +62,11 @@ export const neededAccess: readonly Need[] = [
   { verbs: ['get'], group: '', resource: 'pods/log', gap: 'why a container crashed', clusterWide: false },
   ...Object.entries(kindsByGap).flatMap(([gap, kinds]) => kinds.map((kind) => need(kind, ['get', 'list'], gap))),
   ...journalKinds.map((kind) => need(kind, ['watch'], "the server's journal of changes")),
+  ...audited.map(([group, resource]) => ({
+    verbs: ['list'],
+    group,
+    resource,
+    gap: 'removed APIs in an audit',
+    clusterWide: true,
+  })),
 ];

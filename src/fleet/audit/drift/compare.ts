@@ -42,7 +42,13 @@ function added(live: unknown, place: Place): Drift[] {
   if (owners.length === 0) return [];
   if (isFields(live) && !/Probe$/.test(String(place.segments.at(-1)))) return compareFields({}, live, place);
   if (Array.isArray(live) && keyOf([], live) && owners.some(({ set }) => set)) return compareLists([], live, place);
-  const intended = owners.some(isEditor) || (!place.isPod && NEVER_DEFAULTED.test(formatPath(place.segments)));
+  const path = formatPath(place.segments);
+  // Whoever owns an atomic list owns the defaults in it too.
+  const mayBeDefault = isFilledIn(String(place.segments.at(-1)), '', path);
+  const wrote = (owner: Owner): boolean =>
+    isEditor(owner) && (owner.set !== undefined || (owner.entry.operation !== 'Apply' && !mayBeDefault));
+  const intended =
+    owners.some(wrote) || (!place.isPod && NEVER_DEFAULTED.test(path) && !path.includes('ClaimTemplates'));
   return intended ? driftAt({ ...place, owners }, undefined, live) : [];
 }
 

@@ -11,7 +11,7 @@ interface Declaration {
   path: string;
   line: number;
   kind: string;
-  /** Empty in a template. */
+  /** In a template, only as far as it is spelt out. */
   name: string;
   namespace: string | undefined;
   /** A template that asks what the cluster serves renders otherwise there. */
@@ -31,7 +31,8 @@ function declarationsIn(path: string, text: string, template: boolean): Declarat
     next += lines.length - 1;
     const adapts = template && /\.Capabilities|^apiVersion:.*\{\{/m.test(text);
     const kind = /^kind:\s*["']?(\w+)/m.exec(part)?.[1];
-    const documents = template ? [{ kind }] : documentsIn(part);
+    const name = /^metadata:[\s{]*name: *["']?([\w.-]+)/m.exec(part)?.[1];
+    const documents = template ? [{ kind, metadata: { name } }] : documentsIn(part);
     return documents.map((each) => ({
       ...{ path, line, adapts, kind: textAt(each, 'kind') ?? '' },
       ...{ name: textAt(each, 'metadata.name') ?? '', namespace: textAt(each, 'metadata.namespace') },
@@ -55,7 +56,7 @@ export async function filesOf(render: Render): Promise<(pair: Pair) => { file: L
     const fits = declarations.filter(({ kind, name }) => kind === ref.kind && withoutHash(ref.name).includes(name));
     const likeness = ({ name, namespace, path }: Declaration): number =>
       template
-        ? path.split(/[/.]/).filter((word) => ref.name.includes(word)).length
+        ? name.length + path.split(/[/.]/).filter((word) => ref.name.includes(word)).length
         : 2 * name.length + Number(namespace === ref.namespace);
     const best = maxBy(fits, likeness);
     const file = { repository: origin.repository, path: best?.path ?? root, ...(best && { line: best.line }) };
