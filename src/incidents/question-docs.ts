@@ -6,6 +6,7 @@ import { addressesModel } from '../engines/claims/orders.ts';
 import { capText } from '../evidence/book.ts';
 import type { Gate } from '../evidence/gate.ts';
 import { highestNumber, renumber, shiftPlaceholders } from '../evidence/redact/placeholders.ts';
+import { inventoryIn } from './question-inventory-words.ts';
 import { asEvidence, type Reply } from './question-reply.ts';
 
 const passageBytes = 6000;
@@ -34,7 +35,7 @@ export async function lookUp(gate: Gate, question: string): Promise<DocsAnswer> 
 
 /** Whether they answer it, and nothing in a cluster could add to that. */
 export function answerAlone(question: string, { passages: [best] }: DocsAnswer): boolean {
-  if (!best || (aboutNow.test(question) && !supposed.test(question))) return false;
+  if (!best || inventoryIn(question)?.sure || (aboutNow.test(question) && !supposed.test(question))) return false;
   return howTo.test(question) || supposed.test(question) || best.coverage >= mostOfIt;
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../diagnose/collections.ts';
+import { compact, groupBy } from '../diagnose/collections.ts';
 import { builtIn } from '../domain/kinds.ts';
 import { describeRef, type KubeObject, type Objects, type PodSpec, type Ref, refOf } from '../domain/objects.ts';
 import type { Read } from '../domain/reads.ts';
@@ -150,19 +150,28 @@ async function images(gate: Gate, asked: Inventory, given: string | undefined): 
 }
 
 async function kubernetes(gate: Gate): Promise<Reply | undefined> {
-  const nodes = await gate.read({ type: 'list', group: '', kind: 'Node', namespace: '' });
+  const [server, nodes] = await Promise.all([
+    gate.read({ type: 'version' }),
+    gate.read({ type: 'list', group: '', kind: 'Node', namespace: '' }),
+  ]);
   const kubelets = ((nodes.value ?? []) as Objects['Node'][]).flatMap(({ metadata, status }) =>
     status?.nodeInfo?.kubeletVersion ? { node: metadata?.name, version: status.nodeInfo.kubeletVersion } : [],
   );
-  if (kubelets.length === 0) return undefined;
+  if (kubelets.length === 0 && !server.value) return undefined;
   const versions = [...groupBy(kubelets, ({ version }) => version).keys()].sort(compareText);
   const excerpt = table(kubelets.map(({ node, version }) => `Node ${node} kubelet ${version}`));
   return {
     subject: 'the Kubernetes version',
-    summary: `The nodes run Kubernetes ${listOf(versions)}.`,
-    seen: [{ source: 'kubernetes', query: 'kubectl get nodes', excerpt }],
+    summary: compact([
+      server.value && `The API server runs Kubernetes ${server.value}.`,
+      versions.some((version) => version !== server.value) && `The nodes run Kubernetes ${listOf(versions)}.`,
+    ]).join(' '),
+    seen: compact([
+      server.value && { source: 'kubernetes', query: 'kubectl version', excerpt: `Server Version: ${server.value}` },
+      excerpt && { source: 'kubernetes', query: 'kubectl get nodes', excerpt },
+    ]),
     proven: true,
-    ...gapsIn([nodes]),
+    ...gapsIn(gate.cluster.live ? [server, nodes] : [nodes]),
   };
 }
 

@@ -9,7 +9,7 @@ import { investigateThrough } from './investigate.ts';
 import { answerAlone, lookUp, replyFrom, withDocs } from './question-docs.ts';
 import { takeInventory } from './question-inventory.ts';
 import { inventoryIn } from './question-inventory-words.ts';
-import { reportOf } from './question-reply.ts';
+import { type Reply, reportOf } from './question-reply.ts';
 import { scopeOfQuestion } from './question-scope.ts';
 
 export const maxQuestionLength = 2000;
@@ -54,20 +54,19 @@ async function byCode(
   const started = performance.now();
   const words = gate.redactor.text(question);
   const asked = inventoryIn(words);
-  const [inventory, docs] = await Promise.all([
-    asked && takeInventory(gate, asked, given.namespace),
-    lookUp(gate, words),
-  ]);
-  const grounded = (report: Report): Report =>
-    gate.services.includes('docs') ? withDocs(report, gate.redactor.value(docs), words, quoting) : report;
-  const reply = inventory ?? (!asked?.sure && answerAlone(words, docs) ? replyFrom(docs, quoting) : undefined);
-  if (reply) {
-    const report = reportOf(reply, gate, performance.now() - started);
-    return { report: inventory ? grounded(report) : report, request: { targets: [], alerts: [] }, answered: true };
-  }
+  const answer = (reply: Reply): Awaited<ReturnType<typeof byCode>> => ({
+    report: reportOf(reply, gate, performance.now() - started),
+    request: { targets: [], alerts: [] },
+    answered: true,
+  });
+  const inventory = asked && (await takeInventory(gate, asked, given.namespace));
+  if (inventory) return answer(inventory);
+  const docs = asked?.sure || !gate.services.includes('docs') ? undefined : await lookUp(gate, words);
+  if (docs && answerAlone(words, docs)) return answer(replyFrom(docs, quoting));
   const { request, missing } = await scopeOfQuestion(gate, words, given);
   const report = withMissing(await investigateThrough(gate, request), gate.redactor.value(missing));
-  return { report: grounded(report), request, answered: false };
+  const grounded = docs ? withDocs(report, gate.redactor.value(docs), words, quoting) : report;
+  return { report: grounded, request, answered: false };
 }
 
 /** Code investigates what the question names, and then the model answers. It throws only for an empty or long question. */

@@ -12,7 +12,7 @@ import { inOneCluster } from './named-clusters.ts';
 import { blocked, obstacleIn } from './reach.ts';
 import { resultOf } from './result.ts';
 
-export interface PerformerOptions extends AnswerOptions, AuditOptions, ChangeOptions {
+interface PerformerOptions extends AnswerOptions, AuditOptions, ChangeOptions {
   clusters: readonly ClusterSource[];
   redact: readonly RegExp[];
   deadlines: { investigation: number };

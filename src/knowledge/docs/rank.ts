@@ -10,7 +10,7 @@ interface Indexed extends Section {
   titled: Set<string>;
 }
 
-export interface Holding {
+interface Holding {
   source: Pick<DocsSource, 'name' | 'searches'>;
   docs: readonly Doc[];
 }
