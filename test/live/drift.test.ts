@@ -92,6 +92,7 @@ test('edits by hand are found, with both values and their author', async () => {
     `${cause} ${object.kind}/${object.name} ${file.path}: ${evidence[0].excerpt}`
       .replace(/, which last wrote at [^)]+/g, '')
       .replace(/redacted-\d+/g, 'redacted')
+      .replace(/nodePort: \d+/, 'nodePort: N')
       .replace(namespace, 'NS'),
   );
   expect(told.sort()).toMatchInlineSnapshot(`
@@ -102,7 +103,7 @@ test('edits by hand are found, with both values and their author', async () => {
       "git-drift Deployment/client client/all.yaml: containers[web].env[DB_PASSWORD].value is [redacted] in the cluster (set by kubectl-set) and [redacted] in Git
     containers[web].env[DEBUG] is 1 in the cluster (set by kubectl-set) and not set in Git",
       "git-drift Deployment/kustomized base/all.yaml: containers[web].image is web:3 in the cluster (set by kubectl-set) and web:2 in Git",
-      "git-drift Service/server server/all.yaml: spec.ports[9] is {name: debug, protocol: TCP, port: 9, targetPort: 9, nodePort: 30898} in the cluster (set by kubectl-patch) and not set in Git",
+      "git-drift Service/server server/all.yaml: spec.ports[9] is {name: debug, protocol: TCP, port: 9, targetPort: 9, nodePort: N} in the cluster (set by kubectl-patch) and not set in Git",
       "git-drift StatefulSet/helmed-x chart/templates/all.yaml: containers[web].resources.limits.memory is 2Gi in the cluster (set by kubectl-set) and 1024Mi in Git",
       "git-missing NetworkPolicy/server server/all.yaml: NetworkPolicy NS/server",
     ]
