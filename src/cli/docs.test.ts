@@ -83,9 +83,18 @@ test('a secret is redacted, and a link out of the folder is a gap', async () => 
 test("a model's claims are checked against the passages", async () => {
   const claims = [60, 45].map((days) => ({ text: `cert-manager renews them every ${days} days.`, evidence: ['e1'] }));
   const model = scriptedModel([answering({ claims })]);
-  const budget = { steps: 3, toolCalls: 3, tokens: 50_000, outputTokens: 500, contextTokens: 16_000, concurrency: 1 };
+  const budget = {
+    steps: 3,
+    toolCalls: 3,
+    tokens: 50_000,
+    outputTokens: 500,
+    contextTokens: 16_000,
+    concurrency: 1,
+    tokensPerMinute: 1e6,
+  };
   const consultant = { engine: builtInEngine({ model, name: 'tiny', budget }), use: 'auto', deadlineMs: 60_000 };
   const report = await asked(folder().cluster, question, consultant);
+  expect(report.gaps).toEqual([]);
   expect(JSON.stringify(model.requests[0])).toContain('| They are renewed every 60 days');
   expect(report.model.claims.filter(({ verified }) => verified)).toMatchObject([claims[0]]);
 });
