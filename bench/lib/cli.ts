@@ -6,12 +6,17 @@ export interface CliRun {
   ms: number;
   /** In units of 1,000,000 bytes. */
   peakMb: number;
+  /** User and system time of all threads. */
+  cpuMs: number;
   stdout: string;
 }
 
 // The kernel's own high-water mark. getrusage() will not do: its figure carries over from the parent process.
 const reportPeak = `import { readFileSync, writeSync } from 'node:fs';
-process.on('exit', () => writeSync(2, readFileSync('/proc/self/status')));`;
+process.on('exit', () => {
+  const { user, system } = process.cpuUsage();
+  writeSync(2, readFileSync('/proc/self/status') + 'CPU: ' + (user + system));
+});`;
 
 /** Runs the built CLI once, timed from before the process starts until it has ended. Linux only. */
 export async function measureCli(...args: string[]): Promise<CliRun> {
@@ -19,5 +24,6 @@ export async function measureCli(...args: string[]): Promise<CliRun> {
   const start = performance.now();
   const { stdout, stderr } = await promisify(execFile)(process.execPath, [...node, ...args], { maxBuffer: 2 ** 28 });
   const ms = performance.now() - start;
-  return { ms, stdout, peakMb: (Number(/^VmHWM:\s+(\d+) kB$/m.exec(stderr)?.[1]) * 1024) / 1e6 };
+  const cpuMs = Number(/^CPU: (\d+)/m.exec(stderr)?.[1]) / 1000;
+  return { ms, cpuMs, stdout, peakMb: (Number(/^VmHWM:\s+(\d+) kB$/m.exec(stderr)?.[1]) * 1024) / 1e6 };
 }

@@ -248,3 +248,26 @@ export function estateOf(podCount: number, kubeletPort: number): Manifest[][] {
     ...Array.from({ length: podCount / replicas }, (_, index) => objectsOf(appAt(index), nodeCount)),
   ];
 }
+
+export interface SmallEstate {
+  objects: Manifest[];
+  /** The one object to fix, as `namespace/Kind/name`. */
+  broken: string;
+}
+
+/** 40 pods of 8 Deployments in 4 namespaces, on 3 nodes. The variant decides which one is broken, and how. */
+export function smallEstate(variant: number): SmallEstate {
+  const ailment = (['memory', 'image', 'selector'] as const)[variant % 3];
+  const apps = Array.from({ length: 8 }, (_, index): App => {
+    return { ...appAt(index), namespace: `team-${index % 4}`, ailment: index === variant % 8 ? ailment : undefined };
+  });
+  const namespaces = ['default', 'kube-system', ...new Set(apps.map(({ namespace }) => namespace))].flatMap((name) => [
+    manifest('v1 Namespace', { name }, {}, {}),
+    manifest('v1 ServiceAccount', { name: 'default', namespace: name }, {}, {}),
+  ]);
+  const { namespace, name } = apps[variant % 8] as App;
+  return {
+    objects: [...namespaces, ...[0, 1, 2].map((index) => node(index, 0)), ...apps.flatMap((app) => objectsOf(app, 3))],
+    broken: `${namespace}/${ailment === 'selector' ? 'Service' : 'Deployment'}/${name}`,
+  };
+}

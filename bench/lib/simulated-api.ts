@@ -44,15 +44,21 @@ function answer(byKind: Map<string, Stored[]>, { pathname, searchParams }: URL):
   return `{"kind":"${kind.kind}List","apiVersion":"${apiVersionOf(kind)}",${page(stored, searchParams)}}`;
 }
 
-export async function startSimulatedApi(directory: string, podCount: number): Promise<BenchCluster> {
-  const stored = estateOf(podCount, 0).flatMap((group) =>
-    group.map((object) => ({ object, json: JSON.stringify(object) })),
-  );
+export const notFound = '{"kind":"Status","status":"Failure","reason":"NotFound","code":404}';
+
+/** The body for a path, or undefined for a 404. */
+export function answersAbout(objects: Manifest[]): (path: string) => string | undefined {
+  const stored = objects.map((object) => ({ object, json: JSON.stringify(object) }));
   const byKind = groupBy(stored, ({ object }) => object.kind);
+  return (path) => answer(byKind, new URL(path, 'http://127.0.0.1'));
+}
+
+export async function startSimulatedApi(directory: string, podCount: number): Promise<BenchCluster> {
+  const bodyOf = answersAbout(estateOf(podCount, 0).flat());
   const server = createServer((request, response) => {
-    const body = answer(byKind, new URL(request.url ?? '', 'http://127.0.0.1'));
+    const body = bodyOf(request.url ?? '');
     response.writeHead(body ? 200 : 404, { 'content-type': 'application/json' });
-    response.end(body ?? '{"kind":"Status","status":"Failure","reason":"NotFound","code":404}');
+    response.end(body ?? notFound);
   });
   const cluster = { server: `http://127.0.0.1:${await listen(server)}` };
   return {

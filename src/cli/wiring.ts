@@ -93,11 +93,11 @@ async function connect(
   choice: ClusterChoice,
   { deadlines, repositories }: Config,
   flags: SourceFlags,
-  serving = false,
+  { serving = false, multiplex = false } = {},
 ): Promise<ClusterSource> {
   const { connectCluster } = await import('../sources/kubernetes/connect.ts');
   const signals = await signalsOf({ ...choice, repositories }, flags);
-  const cluster = withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source }), signals);
+  const cluster = withSignals(await connectCluster({ ...choice, timeoutMs: deadlines.source, multiplex }), signals);
   return repositories.length ? (await import('./commits.ts')).withCommits(cluster, repositories, serving) : cluster;
 }
 
@@ -178,13 +178,12 @@ async function connectAll(config: Config, flags: SourceFlags, serving: boolean):
   const choices = await chooseFleet(config, flags);
   return Promise.all(
     choices.map(async (choice) => {
-      const cluster = await connect(choice, config, flags, serving).catch(async (error: unknown) => {
-        // A server would stay blind to that cluster for good, so its misspelt context is told at the start.
-        const misspelt =
-          serving && choice.context !== undefined && choice.loaded?.context.has(choice.context) === false;
-        if (choices.length === 1 || misspelt || !(error instanceof LookoutError)) throw error;
-        return (await import('./wiring-fleet.ts')).unusable(choice.name ?? '', error);
-      });
+      const cluster = await connect(choice, config, flags, { serving, multiplex: !serving }).catch(
+        async (error: unknown) => {
+          if (choices.length === 1 || !(error instanceof LookoutError)) throw error;
+          return (await import('./wiring-fleet.ts')).unusable(choice.name ?? '', error);
+        },
+      );
       // One that a flag picked from several must not take the others' alerts.
       const picked = config.clusters.length > 1 && choices.length === 1 && choice.name !== undefined;
       return { ...cluster, alertLabels: alertLabelsOf(choice, picked) };

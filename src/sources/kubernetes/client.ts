@@ -26,6 +26,12 @@ export interface Reply {
   body: string;
 }
 
+interface Options {
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  multiplex?: boolean | undefined;
+}
+
 const maxInFlight = 16;
 const maxAttempts = 10;
 const maxResets = 3;
@@ -43,11 +49,11 @@ export class Client {
   #answeredAt = 0;
   #outage: { failure: Failure; at: number; total: boolean } | undefined;
 
-  constructor(profile: Profile, { env, timeoutMs }: { env: NodeJS.ProcessEnv; timeoutMs: number }) {
+  constructor(profile: Profile, { env, timeoutMs, multiplex }: Options) {
     const { server, proxy, identity } = profile;
     const inClear = server.protocol === 'http:' && !isLoopback(server);
     const { signal } = this.#closing;
-    this.#transport = new Transport(profile, timeoutMs);
+    this.#transport = new Transport(profile, timeoutMs, multiplex);
     this.#credentials = credentialsFor(inClear ? {} : identity, { env, timeoutMs: timeoutMs * 3, signal });
     this.#timeoutMs = timeoutMs;
     this.#address = server.origin + (proxy ? ` through the proxy ${proxy.protocol}//${proxy.host}` : '');

@@ -24,6 +24,8 @@ interface Options {
   /** The kubeconfig, if it was read already. */
   loaded?: Kubeconfig;
   timeoutMs?: number;
+  /** Reads share one HTTP/2 connection where they can. For a short visit to many clusters, where handshakes dominate. */
+  multiplex?: boolean;
   env?: NodeJS.ProcessEnv;
 }
 
@@ -32,7 +34,7 @@ export async function connectCluster(options: Options): Promise<ClusterSource & 
   const { env = process.env, timeoutMs = 10_000 } = options;
   const profile = await findProfile(options, env);
   const reachable = { ...profile, proxy: profile.proxy ?? proxyFromEnv(profile.server, env) };
-  const client = new Client(reachable, { env, timeoutMs });
+  const client = new Client(reachable, { env, timeoutMs, multiplex: options.multiplex });
   // Watches are silent for minutes, and must neither take an investigation's turns nor count as its outage.
   let watcher: Client | undefined;
   const discovery = new Discovery(client);

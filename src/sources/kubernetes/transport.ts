@@ -1,4 +1,10 @@
-import { type ClientRequest, Agent as HttpAgent, type IncomingHttpHeaders, request } from 'node:http';
+import {
+  Agent as HttpAgent,
+  type IncomingHttpHeaders,
+  type OutgoingHttpHeaders,
+  request,
+  validateHeaderValue,
+} from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { isIP } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
@@ -6,9 +12,11 @@ import { type ConnectionOptions, checkServerIdentity, connect, createSecureConte
 import { createGunzip } from 'node:zlib';
 import type { Credential } from './credentials.ts';
 import { checkNetwork, connectionFailure, Failure } from './failures.ts';
+import { Multiplex, type Progress, type Sending } from './multiplex.ts';
 import { isReadOnlyPath, type Review, reviewPaths } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { hostOf, isLoopback, portOf } from './proxy-choice.ts';
+import { unlessAborted } from './turns.ts';
 
 export interface Exchange {
   path: string;
@@ -21,19 +29,39 @@ export interface Exchange {
   onHead(status: number, headers: IncomingHttpHeaders): (chunk: Buffer) => void;
 }
 
+interface Message {
+  method: string;
+  path: string;
+  headers: OutgoingHttpHeaders;
+  body: string | undefined;
+}
+
+interface Pool {
+  agent: HttpAgent;
+  multiplex: Multiplex | undefined;
+  cert: string | undefined;
+}
+
 const maxConnectMs = 5000;
 /** A body that keeps arriving may take this many timeouts in all. */
 const slowBodyFactor = 6;
+
+function pseudoHeaders({ method, path, headers }: Message): OutgoingHttpHeaders {
+  return { ':method': method, ':path': path, ...headers };
+}
 
 /** Sends single GETs and self reviews over kept-alive connections. It can send nothing else, and follows no redirect. */
 export class Transport {
   readonly #profile: Profile;
   readonly #timeoutMs: number;
   readonly #gzip: boolean;
-  #pool: { agent: HttpAgent; cert: string | undefined } | undefined;
+  readonly #multiplexes: boolean;
+  #pool: Pool | undefined;
+  #closed = false;
   readonly #tunnels = new Set<AbortController>();
 
-  constructor(profile: Profile, timeoutMs: number) {
+  constructor(profile: Profile, timeoutMs: number, multiplexes = false) {
+    this.#multiplexes = multiplexes;
     this.#profile = profile;
     this.#timeoutMs = timeoutMs;
     // Compression costs more than it saves on the same machine or the cluster's own network.
@@ -41,18 +69,33 @@ export class Transport {
   }
 
   /** Resolves once the whole body has been taken, and rejects with a Failure. */
-  send(exchange: Exchange): Promise<void> {
-    return new Promise<void>((resolve, reject) => {
-      const { path, review } = exchange;
+  async send(exchange: Exchange): Promise<void> {
+    const { path, review, credential, signal } = exchange;
+    try {
       const allowed = review ? path === reviewPaths[review.kind] : isReadOnlyPath(path);
       if (!allowed) throw new Failure('answer', 'Lookout never sends such a request');
-      exchange.signal.throwIfAborted();
-      this.#watch(this.#open(exchange), exchange, (error) => (error ? reject(error) : resolve()));
-    }).catch((error: unknown) => Promise.reject(connectionFailure(error)));
+      signal.throwIfAborted();
+      const { agent, multiplex } = this.#poolFor(credential);
+      const session = multiplex && (await unlessAborted(multiplex.session(), signal));
+      if (this.#closed) throw new Failure('answer', 'the connection was closed');
+      signal.throwIfAborted();
+      const message = this.#message(exchange);
+      const start = (progress: Progress): Sending =>
+        multiplex && session && !session.closed && !session.destroyed
+          ? multiplex.send(session, pseudoHeaders(message), message.body, progress)
+          : this.#request(agent, message, progress);
+      await new Promise<void>((resolve, reject) => {
+        this.#watch(start, exchange, (error) => (error ? reject(error) : resolve()));
+      });
+    } catch (error) {
+      throw connectionFailure(error);
+    }
   }
 
   close(): void {
+    this.#closed = true;
     this.#pool?.agent.destroy();
+    this.#pool?.multiplex?.close();
     for (const tunnel of this.#tunnels) tunnel.abort();
   }
 
@@ -60,15 +103,12 @@ export class Transport {
     return Math.min(this.#timeoutMs, maxConnectMs);
   }
 
-  #open({ path, review, accept, credential }: Exchange): ClientRequest {
+  #message({ path, review, accept, credential }: Exchange): Message {
     const { server, identity } = this.#profile;
-    return request({
+    if (credential.authorization) validateHeaderValue('authorization', credential.authorization);
+    return {
       method: review ? 'POST' : 'GET',
-      protocol: server.protocol,
-      host: hostOf(server),
-      port: portOf(server),
       path: server.pathname.replace(/\/+$/, '') + path,
-      agent: this.#agent(credential),
       headers: {
         accept,
         'user-agent': 'lookout',
@@ -77,19 +117,30 @@ export class Transport {
         ...(credential.authorization && { authorization: credential.authorization }),
         ...identity.impersonation,
       },
-    });
+      body: review && JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: review.kind, spec: review.spec }),
+    };
   }
 
-  #watch(sent: ClientRequest, { review, signal, onHead }: Exchange, done: (error?: unknown) => void): void {
+  #request(agent: HttpAgent, { body, ...head }: Message, { connected, answered, failed }: Progress): Sending {
+    const { server } = this.#profile;
+    const sent = request({ ...head, protocol: server.protocol, host: hostOf(server), port: portOf(server), agent });
+    // The request is flushed only once TCP and TLS are up.
+    sent.on('error', failed).once('finish', connected);
+    sent.once('response', (response) => answered(response.statusCode ?? 0, response.headers, response));
+    return sent.end(body);
+  }
+
+  #watch(start: (progress: Progress) => Sending, { signal, onHead }: Exchange, done: (error?: unknown) => void): void {
     const seconds = this.#timeoutMs / 1000;
     let settled = false;
     let answered = false;
+    let sent: Sending | undefined;
     const finish = (error?: unknown): void => {
       if (settled) return;
       settled = true;
       for (const timer of [connecting, idle, overall]) clearTimeout(timer);
       signal.removeEventListener('abort', cancel);
-      if (error) sent.destroy();
+      if (error) sent?.destroy();
       done(error);
     };
     const cancel = (): void => finish(new Failure('answer', 'the read was cancelled'));
@@ -101,16 +152,13 @@ export class Transport {
     const overall = after(this.#timeoutMs * slowBodyFactor, 'answer', 'the answer came too slowly');
     signal.addEventListener('abort', cancel);
 
-    sent.on('error', (error) => (answered ? brokeOff() : finish(error)));
-    // The request is flushed only once TCP and TLS are up.
-    sent.once('finish', () => clearTimeout(connecting));
-    sent.once('response', (response) => {
+    function receive(status: number, headers: IncomingHttpHeaders, response: Readable): void {
       answered = true;
       clearTimeout(connecting);
       idle.refresh();
-      const take = onHead(response.statusCode ?? 0, response.headers);
+      const take = onHead(status, headers);
       response.on('error', brokeOff);
-      const gzipped = response.headers['content-encoding'] === 'gzip';
+      const gzipped = headers['content-encoding'] === 'gzip';
       const body: Readable = gzipped ? response.pipe(createGunzip({ chunkSize: 65_536 })) : response;
       body.on('error', brokeOff).on('end', () => finish());
       body.on('data', (chunk: Buffer) => {
@@ -122,13 +170,21 @@ export class Transport {
           finish(error instanceof Failure ? error : new Failure('answer', 'the answer could not be processed'));
         }
       });
-    });
-    sent.end(review && JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: review.kind, spec: review.spec }));
+    }
+    try {
+      sent = start({
+        connected: () => clearTimeout(connecting),
+        answered: receive,
+        failed: (error) => (answered ? brokeOff() : finish(error)),
+      });
+    } catch (error) {
+      finish(error);
+    }
   }
 
   /** A connection is bound to its client certificate, so a new certificate gets new connections. */
-  #agent({ cert, key }: Credential): HttpAgent {
-    if (this.#pool && this.#pool.cert === cert) return this.#pool.agent;
+  #poolFor({ cert, key }: Credential): Pool {
+    if (this.#pool && this.#pool.cert === cert) return this.#pool;
     const { server, ca, insecure, serverName, proxy } = this.#profile;
     const name = serverName ?? hostOf(server);
     const tls: ConnectionOptions | undefined =
@@ -149,8 +205,9 @@ export class Transport {
       };
       Object.assign(agent, { createConnection });
     }
-    this.#pool = { agent, cert };
-    return agent;
+    const direct = this.#multiplexes && !proxy && tls && { ...tls, host: hostOf(server), port: Number(portOf(server)) };
+    this.#pool = { agent, cert, multiplex: direct ? new Multiplex(server.origin, direct, this.#connectMs) : undefined };
+    return this.#pool;
   }
 
   async #tunnel(proxy: URL, tls: ConnectionOptions | undefined): Promise<Duplex> {
