@@ -85,6 +85,10 @@ export function proposalPage(publicUrl: string, id: string): string {
   return pageTemplate(publicUrl).replace('/incidents/{incident}', `/proposals/${id}`);
 }
 
+export function taskPage(publicUrl: string, id: string): string {
+  return pageTemplate(publicUrl).replace('/incidents/{incident}', `/tasks/${id}`);
+}
+
 function pageTemplate(publicUrl: string): string {
   const { origin, pathname } = new URL(publicUrl);
   return `${origin}${pathname.replace(/\/+$/, '')}/incidents/{incident}`;

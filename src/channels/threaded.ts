@@ -4,6 +4,7 @@ import { type Channel, type Delivery, isStandIn, type Message, type Notification
 import { type CardSettings, firstCard, newsCard, replyCard, waitingCard } from './cards/incident.ts';
 import { gistOf, type News, newsOf } from './cards/news.ts';
 import { proposalCard } from './cards/proposal.ts';
+import { followTask } from './task-thread.ts';
 
 export type ThreadStore = Pick<Store, 'transact'>;
 
@@ -26,13 +27,17 @@ export function recall(
 /** One attempt at one message. Each call has a key of its own, which is the same in the next attempt. */
 function attemptAt(message: Message, room: ChatRoom, store: ThreadStore, signal: AbortSignal) {
   const { id, channel, attempt, createdAt } = message;
-  const { event, incident, report } = message.notification;
+  const { event, incident, report, proposal } = message.notification;
   // Neither an answer nor the report of the incident that took this one over is a revision of this one's.
   const own = report?.model?.question === undefined && !incident.mergedInto && event !== 'proposal';
   const triedSince = attempt > 1 ? createdAt : undefined;
 
   async function noted(posted: Posted, diagnosis: boolean): Promise<Posted> {
-    if (posted.outcome !== 'sent' || isStandIn(message.notification)) return posted;
+    if (posted.outcome !== 'sent') return posted;
+    if (isStandIn(message.notification)) {
+      if (proposal) await store.transact((tx) => tx.threads.putSubject(channel, posted.id, { proposal: proposal.id }));
+      return posted;
+    }
     const revision = (diagnosis && own && report?.revision) || null;
     await store.transact((tx) => tx.threads.putMessage(channel, posted.id, { incidentId: incident.id, revision }));
     return posted;
@@ -112,6 +117,8 @@ async function tellOfProposal(attempt: Attempt, card: Card | undefined, root: st
 /** Keeps one thread for each incident in a room. */
 export function threadedChannel(room: ChatRoom, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
+    const { task } = message.notification;
+    if (task) return followTask(room, { message, task, store, settings }, signal);
     const { thread, notification } = await recall(store, message);
     const attempt = attemptAt(message, room, store, signal);
     if (notification.event === 'proposal') {

@@ -4,6 +4,7 @@ import type { Channel, Delivery, Message } from '../domain/work.ts';
 import { type CardSettings, firstCard, newsCard, waitingCard } from './cards/incident.ts';
 import { gistOf, newsOf } from './cards/news.ts';
 import { proposalCard } from './cards/proposal.ts';
+import { tellOfTask } from './task-thread.ts';
 import { recall, type ThreadStore } from './threaded.ts';
 
 /** Fits one card to a service, and tries once to send it. */
@@ -15,7 +16,11 @@ const recoveryWaitMs = 2000;
 /** For a service with neither threads nor edits: the first report, and then only news. */
 export function threadlessChannel(send: SendCard, store: ThreadStore, settings: CardSettings): Channel {
   return async (message, signal) => {
-    const { event, incident } = message.notification;
+    const { event, incident, task } = message.notification;
+    if (task) {
+      const telling = { message, task, store, settings: { ...settings, interactive: false } };
+      return tellOfTask((card) => send(card, message, signal), telling);
+    }
     if (event === 'proposal') {
       const told = proposalCard(message.notification, { ...settings, interactive: false });
       return told ? send(told, message, signal) : { outcome: 'sent' };

@@ -18,6 +18,8 @@ interface Parts extends Routing {
   telemetry: Telemetry;
   proposals: ProposalDesk | undefined;
   hasModel: boolean;
+  /** Wakes the runs' worker. */
+  onQueued(): void;
 }
 
 async function openPerformer(config: Config, { telemetry, ...parts }: Parts): Promise<Performer> {
@@ -42,11 +44,17 @@ export function openBoard(config: Config, parts: Parts): Board {
   const board: Board = createBoard({
     store,
     redact: config.redact.patterns,
+    audit: config.audit,
     observe: telemetry.observe,
     planner: createPlanner({ clusters: clusters.map(({ name }) => name), agents: agents.map(({ name }) => name) }),
     async performer(work, signal) {
       performer ??= openPerformer(config, { ...parts, store: board.store });
       return (await performer)(work, signal);
+    },
+    agentIn(channel) {
+      const names = agents.filter((agent) => agent.channel === channel).map(({ name }) => name);
+      // Of several that share a channel, the one that only reads.
+      return names.find((name) => name === 'investigator') ?? names[0];
     },
     chatFor(agent, asked) {
       const channel = asked?.channel ?? agents.find(({ name }) => name === agent)?.channel;

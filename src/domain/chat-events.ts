@@ -3,13 +3,18 @@ import type { Claim } from './work.ts';
 export type ChatRight = 'ask' | 'curate' | 'approve';
 
 /** What a person wants. Its text is redacted. */
-export type Intent =
-  | { type: 'status' | 'changes' | 'recheck' | 'propose' | 'help' }
-  | { type: 'why' | 'question' | 'note'; text: string }
+export type Intent = (
+  | { type: 'status' | 'changes' | 'recheck' | 'propose' | 'help' | 'tasks' | 'cancel' }
+  /** A `remark` is plain talk, which only a blocked task's thread takes. */
+  | { type: 'why' | 'question' | 'note' | 'remark'; text: string }
   | { type: 'verdict'; right: boolean }
   /** A button or reaction has a `subject`. Typed words may have a `code`. */
   | { type: 'approval'; approve: boolean; subject?: string; code?: string }
-  | { type: 'refused'; why: 'stranger' | 'long' | 'rate' | ChatRight };
+  | { type: 'refused'; why: 'stranger' | 'long' | 'rate' | ChatRight }
+) & {
+  /** Where Lookout was mentioned: in the room itself, or in some thread. */
+  mention?: 'room' | 'thread';
+};
 
 /** Something said to Lookout. */
 export interface Said {

@@ -44,7 +44,19 @@ export interface ThreadMessage {
   revision: number | null;
 }
 
-/** What each channel knows of each incident. All of it is deleted with the incident. */
+/** What a message outside any incident's thread belongs to. */
+export type Subject = { task: string } | { proposal: string };
+
+/** What a channel has said of a request on the board. */
+export interface TaskThread {
+  root: string | null;
+  /** The message that is edited. */
+  progress: string | null;
+  /** What was posted because it needs a person, or is the result. `approvable`: it showed a whole call. */
+  told: { key: string; at: number; approvable: boolean }[];
+}
+
+/** What each channel knows of each incident. All of it is deleted with the incident, task or proposal. */
 export interface Threads {
   /** The channels that were sent the incident's first message. */
   audience(incidentId: string): Promise<string[]>;
@@ -56,6 +68,11 @@ export interface Threads {
   /** By the service's id. A thread's first message is among them. */
   message(channel: string, id: string): Promise<ThreadMessage | undefined>;
   putMessage(channel: string, id: string, message: ThreadMessage): Promise<void>;
+  subject(channel: string, id: string): Promise<Subject | undefined>;
+  /** Does nothing if the subject is no longer stored, and neither does `saveOfTask`. */
+  putSubject(channel: string, id: string, subject: Subject): Promise<void>;
+  ofTask(task: string, channel: string): Promise<TaskThread | undefined>;
+  saveOfTask(task: string, channel: string, thread: TaskThread): Promise<void>;
 }
 
 /** `RUN:CALL`, which names the one call that a run waits for. A run's id holds no colon. */

@@ -94,11 +94,13 @@ export interface Notification {
   proposal?: Proposal | undefined;
   /** With the event `task`: the request's card as it was then. `incident` stands in for it, and `thread` is where it was asked. */
   task?: TaskTree | undefined;
+  /** Of a reply outside any incident's thread. */
+  outside?: true;
 }
 
 /** Whether `incident` is no stored incident, and only stands for a task, or a proposal that has none. */
-export function isStandIn({ incident, proposal, task }: Notification): boolean {
-  return incident.id === proposal?.id || incident.id === task?.id;
+export function isStandIn({ incident, proposal, task, outside }: Notification): boolean {
+  return outside === true || incident.id === proposal?.id || incident.id === task?.id;
 }
 
 /** One notification on its way to one channel. */

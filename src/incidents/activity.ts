@@ -43,7 +43,8 @@ export type Activity =
       channel: string;
       user: string;
       event: string;
-      incident: string;
+      /** Null outside an incident's thread. */
+      incident: string | null;
       command: Intent['type'];
       refused?: string;
       question?: string;

@@ -4,6 +4,7 @@ import type { AlertPolicy } from '../domain/incidents.ts';
 import type { ProposalDesk } from '../domain/proposals.ts';
 import type { Channel, Transaction } from '../domain/work.ts';
 import { createConversations, type Rooms } from './chat/conversation.ts';
+import type { TaskPort } from './chat/tasks.ts';
 import { createCourier } from './courier.ts';
 import { admitPortion } from './inbox-reader.ts';
 import { createAlertRedactor } from './inbox-redactor.ts';
@@ -36,6 +37,8 @@ export interface Pipeline {
   admit(): Promise<boolean>;
   /** The model's work: questions, approvals, and what it did. */
   runs: RunDesk;
+  /** For a run that was queued past the desk, which would otherwise wait for the next poll. */
+  wakeRuns(): void;
   /** Starts the workers, on what an earlier process left unfinished too. */
   start(): Promise<void>;
   /** Work that has not ended after `graceMs` is left for the next start. `receive` goes on storing alerts. */
@@ -49,6 +52,8 @@ export interface PipelineOptions
   channels: ReadonlyMap<string, Channel>;
   /** The channels in which people can answer. */
   rooms?: Rooms;
+  /** Takes the requests that are made in those rooms. */
+  tasks?: TaskPort | undefined;
   routes?: Routing['routes'];
   policy?: AlertPolicy;
   /** Whether root causes are noted for a fix to be drafted. */
@@ -151,6 +156,7 @@ export function createPipeline(given: PipelineOptions): Pipeline {
     admit,
 
     runs: createRunDesk({ ...options, onQueued: wakeRunner }),
+    wakeRuns: wakeRunner,
 
     async start() {
       await store.recover(Date.now());

@@ -77,6 +77,7 @@ export function searchIn(db: Database): IncidentSearch {
         (select ${times} || ' ' || count(recovery) || ' ' || coalesce(sum(revision), 0) from incidents) || ' ' ||
         (select ${times} from runs) || ' ' ||
         (select ${times} from proposals) || ' ' ||
+        (select ${times} from tasks) || ' ' ||
         (select count(reason) from proposal_notes) as pulse`.execute(db);
       return rows[0]?.pulse ?? '';
     },

@@ -11,7 +11,7 @@ import { runsTable } from './runs-table.ts';
 import type { Database } from './schema.ts';
 import { sweepTables } from './sweeps-tables.ts';
 import { tasksTable } from './tasks-table.ts';
-import { threadTables } from './threads-tables.ts';
+import { subjectTables, threadTables } from './threads-tables.ts';
 import { vectorTables } from './vectors-tables.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
@@ -73,6 +73,7 @@ const migrations: readonly (readonly string[])[] = [
     ...memoryTables,
     ...vectorTables,
     ...aftermathTables,
+    ...subjectTables,
   ],
 ];
 

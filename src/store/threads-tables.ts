@@ -16,6 +16,8 @@ interface ThreadMessageRow {
 export interface ThreadTables {
   threads: ThreadRow;
   thread_messages: ThreadMessageRow;
+  subject_messages: { channel: string; id: string; task_id: string | null; proposal_id: string | null };
+  task_threads: { task_id: string; channel: string; body: string };
 }
 
 /** Part of schema version 1. */
@@ -35,4 +37,23 @@ export const threadTables = [
       primary key (channel, id)
     )`,
   'create index thread_messages_by_incident on thread_messages (incident_id)',
+];
+
+/** Part of schema version 1, after the tasks and the proposals. */
+export const subjectTables = [
+  `create table subject_messages (
+      channel text not null,
+      id text not null,
+      task_id text references tasks (id) on delete cascade,
+      proposal_id text references proposals (id) on delete cascade,
+      primary key (channel, id)
+    )`,
+  'create index subject_messages_by_task on subject_messages (task_id)',
+  'create index subject_messages_by_proposal on subject_messages (proposal_id)',
+  `create table task_threads (
+      task_id text not null references tasks (id) on delete cascade,
+      channel text not null,
+      body text not null,
+      primary key (task_id, channel)
+    )`,
 ];

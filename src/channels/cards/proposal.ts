@@ -3,7 +3,7 @@ import type { Card, CardPart } from '../../domain/chat.ts';
 import { conflictLead, pullAddress } from '../../domain/proposal-words.ts';
 import type { Proposal } from '../../domain/proposals.ts';
 import { clip, count } from '../../domain/text.ts';
-import { isStandIn, type Notification } from '../../domain/work.ts';
+import type { Notification } from '../../domain/work.ts';
 import { proposalPage } from '../links.ts';
 import { plainLine, spelledOut } from '../render/plain.ts';
 import type { CardSettings } from './incident.ts';
@@ -86,10 +86,8 @@ export function proposalCard(notification: Notification, settings: CardSettings)
   if (!proposal || !lead) return undefined;
   const { id, state, patch, cluster, requestedBy } = proposal;
   const [tone, words] = lead;
-  // Lookout hears only in an incident's thread.
-  const heard = settings.interactive && !isStandIn(notification);
   const { parts, actions } =
-    state === 'awaiting-approval' ? asking(proposal, heard) : { parts: telling(proposal), actions: [] };
+    state === 'awaiting-approval' ? asking(proposal, settings.interactive) : { parts: telling(proposal), actions: [] };
   const links = [
     { text: 'Pull request', url: pullAddress(proposal) },
     { text: 'Proposal', url: settings.publicUrl && proposalPage(settings.publicUrl, id) },

@@ -5,6 +5,7 @@ import { clip, listOf } from '../../domain/text.ts';
 import { approvalSubject } from '../../domain/threads.ts';
 import { plainLine } from '../render/plain.ts';
 import { findingRows, modelRows, nightRows, type Row, reportRows } from '../render/rows.ts';
+import { auditCard } from './audit.ts';
 import { callPart, citationParts, decisiveLine, partOf, rank, said } from './parts.ts';
 
 const morningFindings = 5;
@@ -143,6 +144,7 @@ export function approvalCard({ model, subject }: Report): Card | undefined {
 
 /** A diagnosis, a morning report or an answer, without prefix, links and actions. */
 export function reportCard(report: Report): Card {
+  if (report.audit) return auditCard(report);
   if (report.morning) return morningCard(report);
   if (report.model?.question !== undefined) return answerCard(report, report.model);
   return { tone: toneOf(report), headline: headlineOf(report), parts: diagnosisParts(report), links: [], actions: [] };

@@ -6,6 +6,7 @@ import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../../incidents/question.ts';
 import { decided, decisionMade } from '../../incidents/runs/approval.ts';
 import { type Caller, type Declined, obstacleTo } from '../../incidents/runs/desk.ts';
+import type { AuditSettings } from '../audit/settings.ts';
 import { withdrawRuns, writesSoFar } from './approvals.ts';
 import { follow, noteChange, put, regroup, tell } from './move.ts';
 import { note } from './news.ts';
@@ -30,8 +31,12 @@ export interface DeskOptions {
   store: Store;
   planner: Planner;
   redact: readonly RegExp[];
+  /** For the drift between the clusters of an audit that is not done. */
+  audit?: AuditSettings;
   /** Who follows a card of that agent, given what the request asked for. */
   chatFor?(agent: string, asked: TaskRequest['chat']): TaskRequest['chat'];
+  /** The agent that takes what is asked in a channel. */
+  agentIn?(channel: string): string | undefined;
   now?(): number;
 }
 
@@ -74,7 +79,8 @@ async function open(
   const key = asked.key === undefined ? undefined : JSON.stringify([by, asked.key]);
   const earlier = key === undefined ? undefined : (await tx.tasks.withKey(key))?.task;
   if (earlier) return earlier.request === request ? earlier.id : conflict('That key was used for another request.');
-  const plan = planner({ ...asked, request });
+  const agent = asked.agent ?? (asked.chat && options.agentIn?.(asked.chat.channel));
+  const plan = planner({ ...asked, request, agent });
   if ('refused' in plan) return { declined: 'invalid', reason: clip(redactor.text(plan.refused), 500) };
   const order = { request, requestedBy: by, chat: chatFor(plan.agent, asked.chat) ?? null };
   const cards = opened(order, plan, () => tx.tasks.newId(now), now);
@@ -179,7 +185,7 @@ export function createTaskDesk(options: DeskOptions): TaskDesk {
   async function get(id: string, tx?: Transaction): Answer {
     const { tasks } = tx ?? store;
     const tree = await tasks.get(id);
-    return tree ? withFindings(tree, tasks) : noSuchTask;
+    return tree ? withFindings(tree, tasks, options.audit) : noSuchTask;
   }
 
   async function change(

@@ -120,6 +120,7 @@ const commands = [
   ['recheck', 'investigates the incident again'],
   ['note <text>', 'leaves a note in memory'],
   ['propose', 'drafts a fix for the incident'],
+  ['tasks', 'lists the open tasks'],
   ['approve, deny', 'decides on a call or a diff that waits, by the code on its card'],
 ] as const;
 

@@ -10,12 +10,15 @@ import { rightFor } from './intent.ts';
 import { type Looked, look } from './look.ts';
 import type { ProposingOptions } from './proposals.ts';
 import { report, respond, type Turn } from './respond.ts';
+import { runErrand, type TaskPort } from './tasks.ts';
 import { placeOf, reply } from './thread.ts';
 
 export interface HandleOptions extends ProposingOptions {
   store: Store;
   users: readonly ChatUser[];
   hasModel: boolean;
+  /** Without it, a mention starts no task. */
+  tasks?: TaskPort | undefined;
 }
 
 /** A message is in the room before its id is stored, and after a crash well before. So an unknown one gets time. */
@@ -30,13 +33,35 @@ function permitted({ user, intent }: Said, users: readonly ChatUser[]): Intent {
   return right && !can.includes(right) ? { type: 'refused', why: right } : intent;
 }
 
-function auditOf({ channel, user, id }: Said, incident: string, intent: Intent, run: string | undefined): Activity {
+function auditOf(
+  { channel, user, id }: Said,
+  incident: string | null,
+  intent: Intent,
+  run: string | undefined,
+): Activity {
   return {
     ...{ type: 'chat-handled', channel, user, event: id, incident, command: intent.type },
     ...(intent.type === 'refused' && { refused: intent.why }),
     ...((intent.type === 'question' || intent.type === 'why') && { question: intent.text }),
     ...(run && { run }),
   };
+}
+
+function callerOf({ user }: Said, { users }: HandleOptions): Turn['caller'] {
+  return { name: user, can: users.find(({ id }) => id === user)?.can ?? [] };
+}
+
+async function settleOutside(tx: Transaction, said: Said, now: number, options: HandleOptions): Promise<Activity[]> {
+  const { mention } = said.intent;
+  const subject = await tx.threads.subject(said.channel, said.message);
+  const mayAppear = !subject && mention !== 'room' && said.attempt < placeAttempts;
+  if (mayAppear && (await tx.chatEvents.posting(said.channel))) return [];
+  await tx.chatEvents.finish(said);
+  const { tasks } = options;
+  if (said.run || !(subject || (mention && tasks))) return [];
+  const intent = permitted(said, options.users);
+  await runErrand(intent, { tx, said, subject, tasks, now, caller: callerOf(said, options) });
+  return [auditOf(said, null, intent, undefined)];
 }
 
 /** Yields what is to be logged once it is committed. */
@@ -49,17 +74,13 @@ async function settle(
   const now = Date.now();
   if (!(await tx.chatEvents.hold(said, now + placeRetryMs))) throw new LeaseLost();
   const place = await placeOf(tx, said.channel, said.message);
-  if (!place) {
-    const mayAppear = said.attempt < placeAttempts && (await tx.chatEvents.posting(said.channel));
-    if (!mayAppear) await tx.chatEvents.finish(said);
-    return [];
-  }
+  if (!place) return settleOutside(tx, said, now, options);
   const activities: Activity[] = [];
   const store: Store = { ...options.store, runs: tx.runs, transact: (work) => work(tx) };
   const within = { ...options, store, observe: (activity: Activity) => void activities.push(activity) };
   const turn: Turn = {
     ...{ tx, said, now, ...place, hasModel: options.hasModel },
-    caller: { name: said.user, can: options.users.find(({ id }) => id === said.user)?.can ?? [] },
+    caller: callerOf(said, options),
     runs: createRunDesk({ ...within, onQueued() {} }),
     memory: createMemoryDesk(within),
   };

@@ -5,7 +5,7 @@ import { mentionsIn } from '../question-words.ts';
 
 type Spoken = Extract<ChatEvent, { type: 'message' }>;
 
-const plainCommands = ['status', 'changes', 'recheck', 'propose', 'help'] as const;
+const plainCommands = ['status', 'changes', 'recheck', 'propose', 'help', 'tasks', 'cancel'] as const;
 /** What follows "why" in talk, and names nothing. */
 const fillers = /^(though|tho|then|me|us|bother|exactly|yes|ever|wait|else|today|those|twice)$/;
 /** Words that open a sentence as a name would: "So, why...?" */
@@ -32,7 +32,7 @@ function commandIn(text: string): Intent | undefined {
   if (note) return { type: 'note', text: note };
   const words = withoutEnding(text).toLowerCase().replaceAll('`', '').replace(/\s+/g, ' ');
   const plain = plainCommands.find((command) => command === words);
-  if (plain === 'propose' && /[?？]/.test(text)) return { type: 'help' };
+  if ((plain === 'propose' || plain === 'cancel') && /[?？]/.test(text)) return { type: 'help' };
   if (plain) return { type: plain };
   if (words === 'why') return { type: 'status' };
   if (words === 'note') return { type: 'help' };
@@ -66,6 +66,12 @@ function spokenIntent({ text: raw, mentionsLookout, mentionsOthers }: Spoken): I
 /** Undefined for what people say to each other. Nothing is redacted yet. */
 export function intentOf(event: ChatEvent): Intent | undefined {
   return event.type === 'action' ? event.action : spokenIntent(event);
+}
+
+/** Talk that is addressed to nobody else, and may be what a blocked task waits for. */
+export function remarkIn(event: ChatEvent): Intent | undefined {
+  if (event.type !== 'message' || event.mentionsOthers || /(^|[\s(])@[\p{L}\p{N}_]/u.test(event.text)) return undefined;
+  return event.text.trim() ? { type: 'remark', text: event.text.trim() } : undefined;
 }
 
 export function rightFor({ type }: Intent): ChatRight | undefined {

@@ -38,13 +38,23 @@ export async function decideOnProposal(
   { approve, subject, code }: Decision,
   turn: Turn,
 ): Promise<Response | undefined> {
-  const { tx, caller, now } = turn;
+  const { now } = turn;
   const known = subject ? [] : await proposalsOf(turn);
   if (!subject && !code) {
     const headline = 'Nothing was decided. Use the button on the card that you mean, or the code that it shows.';
     return known.some((proposal) => isInQuestion(proposal, now)) ? { card: notice(headline) } : undefined;
   }
-  const named = proposalIn(subject ?? known.map(proposalSubject).find((each) => approvalCode(each) === code) ?? '');
+  const named = subject ?? known.map(proposalSubject).find((each) => approvalCode(each) === code);
+  return decideOnDiff(named ?? '', approve, turn);
+}
+
+/** Undefined unless the subject is a proposal's. */
+export async function decideOnDiff(
+  subject: string,
+  approve: boolean,
+  { tx, caller, now }: Pick<Turn, 'tx' | 'caller' | 'now'>,
+): Promise<Response | undefined> {
+  const named = proposalIn(subject);
   if (!named) return undefined;
   const decided = await decideProposal(tx, { ...named, approved: approve, by: caller.name }, now);
   if ('refused' in decided) return { card: notice(`Nothing was decided. ${decided.reason}`, [], 'warning') };

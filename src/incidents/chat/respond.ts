@@ -10,6 +10,7 @@ import { answerCard, helpCard, notice, refusalCard, statusCard } from './answers
 import { decide, isWaiting, waitingCard } from './approvals.ts';
 import type { Looked } from './look.ts';
 import { decideOnProposal } from './proposals.ts';
+import { openTasksCard } from './tasks.ts';
 
 /** One event being handled. The desks write within `tx`, so the deed and its reply are stored together or not at all. */
 export interface Turn {
@@ -87,6 +88,12 @@ export async function respond(intent: Intent, turn: Turn, looked: Looked | undef
       return refuse(intent, turn);
     case 'help':
       return { card: helpCard(turn.hasModel) };
+    case 'tasks':
+      return { card: await openTasksCard(turn.tx) };
+    case 'cancel':
+      return { card: notice("Only a task can be cancelled, in the task's own thread.") };
+    case 'remark':
+      return {};
     case 'status':
       return { card: statusCard(turn.incident, turn.now), report: turn.incident.report };
     case 'changes':
