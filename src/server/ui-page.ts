@@ -15,6 +15,10 @@ const paths = [
   '/runs/:id',
   '/proposals',
   '/proposals/:id',
+  '/tasks',
+  '/tasks/:id',
+  '/audits',
+  '/audits/:id',
 ];
 
 const policy = [

@@ -6,8 +6,10 @@ import { ThemeSwitch } from './theme-switch.tsx';
 
 const sections = {
   Incidents: '/',
+  Tasks: '/tasks',
   Proposals: '/proposals',
   Sweeps: '/sweeps',
+  Audits: '/audits',
   Memory: '/memory',
   Rules: '/rules',
   Runs: '/runs',

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeRef } from '../../../../src/domain/objects.ts';
 import type { Change, Finding } from '../../../../src/domain/report.ts';
@@ -76,8 +76,11 @@ export function FindingBody({ finding }: { finding: Finding }): JSX.Element {
   );
 }
 
+/** What is offered below a finding that is open. */
+type Action = ((finding: Finding) => ComponentChildren) | undefined;
+
 /** Its body exists only while it is open, so that hundreds stay light. */
-function Folded({ finding }: { finding: Finding }): JSX.Element {
+function Folded({ finding, action }: { finding: Finding; action: Action }): JSX.Element {
   const [open, setOpen] = useState(false);
   return (
     <details class="rp-folded" onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -86,18 +89,25 @@ function Folded({ finding }: { finding: Finding }): JSX.Element {
         <span class="rp-folded-title">{finding.title}</span>
       </summary>
       {open && <FindingBody finding={finding} />}
+      {open && action?.(finding)}
     </details>
   );
 }
 
-export function FindingList({ title, findings }: { title: string; findings: Finding[] }): JSX.Element | null {
+interface ListProps {
+  title: string;
+  findings: Finding[];
+  action?: Action;
+}
+
+export function FindingList({ title, findings, action }: ListProps): JSX.Element | null {
   const [shown, toggle] = useFew(findings, 15);
   if (findings.length === 0) return null;
   return (
     <Part title={`${title} (${findings.length})`} class="rp-panel">
       <div>
         {shown.map((finding) => (
-          <Folded key={finding.fingerprint} finding={finding} />
+          <Folded key={finding.fingerprint} finding={finding} action={action} />
         ))}
       </div>
       {toggle}

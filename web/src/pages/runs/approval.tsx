@@ -7,17 +7,19 @@ import { useAction } from '../shared/action.ts';
 
 interface ApprovalProps {
   run: string;
+  /** Where the decision goes. Default: to the run. */
+  path?: string;
   waitingFor: NonNullable<RunSummary['waitingFor']>;
   decided(): void;
 }
 
 /** The arguments are shown as they were written: parsing them could drop a repeated key or round a number. */
-export function Approval({ run, waitingFor, decided }: ApprovalProps): VNode {
+export function Approval({ run, path = `/api/v1/runs/${run}/approval`, waitingFor, decided }: ApprovalProps): VNode {
   const { call, tool, expiresAt } = waitingFor;
   const action = useAction();
 
   function decide(approve: boolean): void {
-    void action.run(() => send('POST', `/api/v1/runs/${run}/approval`, { call, approve }).then(decided));
+    void action.run(() => send('POST', path, { call, approve }).then(decided));
   }
 
   const expiry = (
