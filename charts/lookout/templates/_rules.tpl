@@ -14,10 +14,12 @@ acme.cert-manager.io: [challenges, orders]
 argoproj.io: [applications, rollouts]
 cert-manager.io: [certificaterequests, certificates, issuers]
 cilium.io: [ciliumnetworkpolicies]
+crd.projectcalico.org: [networkpolicies]
 gateway.networking.k8s.io: [gateways, grpcroutes, httproutes, referencegrants, tcproutes, tlsroutes, udproutes]
 helm.toolkit.fluxcd.io: [helmreleases]
 kustomize.toolkit.fluxcd.io: [kustomizations]
 monitoring.coreos.com: [podmonitors, prometheusrules, servicemonitors]
+projectcalico.org: [networkpolicies]
 source.toolkit.fluxcd.io: [buckets, gitrepositories, helmcharts, helmrepositories, ocirepositories]
 {{- end -}}
 
@@ -35,7 +37,10 @@ scheduling.k8s.io: [priorityclasses]
 storage.k8s.io: [csidrivers, storageclasses, volumeattachments, volumeattributesclasses]
 cert-manager.io: [clusterissuers]
 cilium.io: [ciliumclusterwidenetworkpolicies]
+crd.projectcalico.org: [globalnetworkpolicies]
 gateway.networking.k8s.io: [gatewayclasses]
+policy.networking.k8s.io: [adminnetworkpolicies, baselineadminnetworkpolicies]
+projectcalico.org: [globalnetworkpolicies]
 {{- end -}}
 
 {{- define "lookout.readRules" -}}
