@@ -125,10 +125,15 @@ it('asks only the clusters that a question names', async () => {
   expect([report.status, report.findings[0].clusters, apis.bare.requests]).toEqual(['concluded', ['eu', 'us'], []]);
 });
 
-it('does not start a server on a misspelt context', async () => {
+it('costs a server only the cluster whose context is misspelt', async () => {
   const { kubeconfig } = await fleet();
   const clusters = ['eu', 'baer'].map((name) => ({ name, context: name, kubeconfig }));
-  await expect(openClusters({ ...defaultConfig('.'), clusters }, {})).rejects.toThrow('Did you mean "bare"?');
+  const open = (some) => openClusters({ ...defaultConfig('.'), clusters: some }, {});
+  const [eu, baer] = await open(clusters);
+  eu.close();
+  expect(eu.outage()).toBeUndefined();
+  expect(await baer.kinds()).toMatchObject({ reason: expect.stringMatching(/"baer".* Did you mean "bare"\?/) });
+  await expect(open(clusters.slice(1))).rejects.toThrow('Did you mean "bare"?');
 });
 
 it('asks the model once for each cluster that answers', async () => {
