@@ -1,7 +1,9 @@
+import { realpathSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { relative, resolve, sep } from 'node:path';
+import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { isMap, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { groupBy } from '../diagnose/collections.ts';
+import type { Worktree } from '../domain/gitops.ts';
 import type { Finding, Report } from '../domain/report.ts';
 import { filesUnder } from '../sources/files/folder.ts';
 import { decode } from '../sources/files/text.ts';
@@ -41,6 +43,22 @@ async function placesUnder(root: string): Promise<Place[]> {
     places.push(placesIn(decode(await readFile(file)), relative('.', resolve(file)).replaceAll(sep, '/')));
   }
   return places.flat();
+}
+
+/** A worktree's paths start at its root. Those of a folder below the working folder are made to start at the latter. */
+export function fromWorkingFolder(report: Report, { name, addresses: [root = '.'] }: Worktree): Report {
+  const steps = relative(realpathSync('.'), root).split(sep);
+  if (!report.audit || steps[0] === '' || steps[0] === '..' || isAbsolute(steps.join(sep))) return report;
+  function moved<T extends Pick<Finding, 'file'>>(entry: T): T {
+    const { file } = entry;
+    if (file?.repository !== name) return entry;
+    return { ...entry, file: { ...file, repository: '.', path: posix.join(...steps, file.path) } };
+  }
+  return {
+    ...report,
+    findings: report.findings.map(moved),
+    audit: { ...report.audit, excepted: report.audit.excepted.map(moved) },
+  };
 }
 
 /**

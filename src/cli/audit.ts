@@ -17,7 +17,7 @@ import { toSarif } from '../fleet/audit/sarif.ts';
 import { eachCluster } from '../fleet/each-cluster.ts';
 import { openFolder } from '../sources/git/folder.ts';
 import { openWorktree } from '../sources/git/worktree.ts';
-import { withPlaces } from './audit-places.ts';
+import { fromWorkingFolder, withPlaces } from './audit-places.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
@@ -107,7 +107,12 @@ export async function runAudit(flags: Flags): Promise<number> {
   try {
     const order = { settings, namespace, checks, worktrees, redact: config.redact.patterns };
     const outcomes = await withProgress('Auditing…', auditAll(clusters, order, config.deadlines.investigation));
-    const found = await withPlaces(concludeAudit(outcomes, settings), flags.from ?? compact([flags.repo]));
+    const concluded = concludeAudit(outcomes, settings);
+    const folder = flags.repo !== undefined && existsSync(flags.repo) ? worktrees[0] : undefined;
+    const found = await withPlaces(
+      folder ? fromWorkingFolder(concluded, folder) : concluded,
+      flags.from ?? compact([flags.repo]),
+    );
     const histories = await historiesOf(outcomes, namespace, flags.from);
     const { report, open } = compareAudit(found, new Map(histories.map((each) => [each.cluster, each.open])));
 

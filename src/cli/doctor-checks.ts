@@ -11,6 +11,7 @@ import { checkStorage } from '../store/check.ts';
 import { checkAgents } from './agents.ts';
 import type { Config } from './config/schema.ts';
 import { checkDocs } from './docs.ts';
+import { checkAudit } from './doctor-audit.ts';
 import { examineCluster } from './doctor-cluster.ts';
 import { checkModel } from './doctor-model.ts';
 import { checkConnection, checkService, type Probe, probes } from './doctor-services.ts';
@@ -92,6 +93,7 @@ const examiners: Examiner[] = [
   checkMeaning,
   checkPostmortems,
   checkDocs,
+  checkAudit,
   ({ repositories }) => repositories.map(checkRepository),
   ({ repositories }) => repositories.map(async (repository) => ({ checks: await checkOrigins(repository) })),
   ({ repositories }) => repositories.flatMap(checkForge),

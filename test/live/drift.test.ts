@@ -124,7 +124,7 @@ test("a removed API is known from the last apply, and the version from the serve
   const world = new World(gate.now);
   const lapses = await collect(world, gate, () => versions.run(world, { cluster: 'lab', namespace }));
   expect(lapses.map(({ title }) => title)).toEqual([
-    `${namespace}/helmed-x was written as policy/v1beta1, which Kubernetes 1.25 removed`,
+    `PodDisruptionBudget ${namespace}/helmed-x was written as policy/v1beta1, which Kubernetes 1.25 removed`,
   ]);
   expect((await gate.read({ type: 'version' })).value).toMatch(/^v1\.\d+\.\d+/);
 });

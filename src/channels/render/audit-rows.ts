@@ -67,19 +67,29 @@ export function ruleGroups({ findings }: Report): RuleGroup[] {
     .sort((a, b) => rank(a) - rank(b) || compareText(a.example.cause, b.example.cause));
 }
 
-function exceptedLine(alike: [Excepted, ...Excepted[]]): string {
+function inClusters(alike: readonly Pick<Finding, 'object'>[]): string {
+  return ` (in ${listOf([...new Set(alike.map(({ object }) => object.cluster))])})`;
+}
+
+function exceptedLine(alike: [Excepted, ...Excepted[]], fleet: boolean): string {
   const [{ cause, reason, until }] = alike;
   const objects = listOf([...new Set(alike.map(({ object }) => describeRef(object)))], 3);
-  return `${cause} on ${objects}${until ? `, until ${until}` : ''}: ${reason}`;
+  return `${cause} on ${objects}${fleet ? inClusters(alike) : ''}${until ? `, until ${until}` : ''}: ${reason}`;
 }
 
 /** What holds for the whole audit. */
 export function auditRows({ audit, resolved = [], clusters, ruledOut, gaps }: Report): Row[] {
   const excepted = groups(audit?.excepted ?? [], ({ cause, reason, until }) => `${cause} ${until} ${reason}`);
-  const gone = resolved.map(({ title, object }) => (clusters ? `${title} (in ${object.cluster})` : title));
+  const gone = groups(resolved, ({ fingerprint, title }) => `${fingerprint} ${title}`).map(
+    (alike) => `${alike[0].title}${clusters ? inClusters(alike) : ''}`,
+  );
   return [
     ...row('Resolved', gone),
-    ...row('Excepted', excepted.map(exceptedLine), maxGaps),
+    ...row(
+      'Excepted',
+      excepted.map((alike) => exceptedLine(alike, clusters !== undefined)),
+      maxGaps,
+    ),
     ...row('Note', audit?.notes ?? [], maxGaps),
     ...row('Clean', ruledOut),
     ...row('Not seen', [...new Set(gaps.map(gapText))], maxGaps),

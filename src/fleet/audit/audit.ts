@@ -81,7 +81,7 @@ function reportOf(gate: Gate, results: readonly CheckResult[], order: AuditOrder
   const checks = results.map((each) => ({ cluster, check: each.check, against: each.against, unread: unreadOf(each) }));
   const audit = { namespace: namespace || null, checks, excepted, notes: [] };
   const subject = namespace ? `namespace ${namespace}` : `cluster ${cluster}`;
-  const failed = blindspots.some(({ read }) => read.obstacle === 'failed');
+  const failed = results.some((result) => result.failed) || blindspots.some(({ read }) => read.obstacle === 'failed');
   const told = {
     ...{ subject, alerts: [], ...verdictOf({ subject, findings, audit, absent: [], failed }), findings, audit },
     ...{ evidence, runbooks: [], recalled: [], gaps: uniqueBy(gaps, ({ reason }) => reason) },

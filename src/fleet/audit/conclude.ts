@@ -1,5 +1,6 @@
 import { uniqueBy } from '../../diagnose/collections.ts';
 import type { AuditPart } from '../../domain/audits.ts';
+import { refKey } from '../../domain/objects.ts';
 import type { Finding, Report } from '../../domain/report.ts';
 import { mergeReports } from '../merge-reports.ts';
 import type { ClusterAudit } from './audit.ts';
@@ -23,11 +24,14 @@ interface Comparison {
 
 function compare(answered: readonly Answered[], settings: AuditSettings): Map<string, Comparison> {
   const comparisons = new Map<string, Comparison>();
-  const known = answered.flatMap(({ cluster, value: { likeness } }) => (likeness ? [{ cluster, ...likeness }] : []));
+  const known = answered.flatMap(({ cluster, value: { likeness, report } }) => {
+    const strayed = report.findings.filter(({ cause }) => cause === 'git-drift').map(({ object }) => refKey(object));
+    return likeness ? [{ cluster, ...likeness, strayed: new Set(strayed) }] : [];
+  });
   for (const names of settings.compare ?? [known.map(({ cluster }) => cluster)]) {
     const group = known.filter(({ cluster }) => names.includes(cluster));
     if (group.length < 2) continue;
-    const found = clusterDrift(group.map(({ cluster, of }) => ({ cluster, likeness: of })));
+    const found = clusterDrift(group.map(({ cluster, of, strayed }) => ({ cluster, likeness: of, strayed })));
     for (const { cluster } of group) {
       const { lapses = [], peers = [], unread = [] } = comparisons.get(cluster) ?? {};
       comparisons.set(cluster, {

@@ -30,6 +30,14 @@ export function orderFromAudit(report: Report, fingerprint: string): FixOrder | 
   return { refused: `This ${finding.cause} in ${where} has no mechanical fix. ${finding.remedy.summary}` };
 }
 
+/** One order for each cluster that has the finding, with the values in its `own` report. The first needs none. */
+export function ordersFromAudit(first: FixOrder, own: readonly Report[]): FixOrder[] {
+  const others = own
+    .map((report) => orderFromAudit(report, first.finding.fingerprint))
+    .filter((order): order is FixOrder => 'finding' in order && order.cluster !== first.cluster);
+  return [first, ...others];
+}
+
 /** The mechanical fixes that an audit has for the objects that the request names, gravest first. */
 export async function auditFixesFor(
   gate: Gate,

@@ -17,6 +17,8 @@ export interface CheckResult {
   lapses: Lapse[];
   blindspots: Blindspot[];
   gaps: Gap[];
+  /** One of `gaps` is a source that erred or did not answer. */
+  failed?: boolean | undefined;
 }
 
 function failureOf(check: string, error: unknown): string {
@@ -53,6 +55,7 @@ export async function runGitCheck(
   const found = await gitDrift({ gate, scope, worktrees, signal }).catch((error: unknown) => ({
     lapses: [],
     gaps: [{ source: 'git', reason: failureOf(gitCheck, error) }],
+    failed: true,
   }));
   return { check: gitCheck, against: worktrees.map(({ name }) => name), blindspots: [], ...found };
 }

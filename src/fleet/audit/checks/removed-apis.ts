@@ -2,7 +2,7 @@ import { citeObject } from '../../../diagnose/cite.ts';
 import { compact, maxBy, uniqueBy } from '../../../diagnose/collections.ts';
 import type { World } from '../../../diagnose/world.ts';
 import { findBuiltIn } from '../../../domain/kinds.ts';
-import { groupOf, type KubeObject, qualifiedName, refOf } from '../../../domain/objects.ts';
+import { describeRef, groupOf, type KubeObject, refOf } from '../../../domain/objects.ts';
 import { listOf } from '../../../domain/text.ts';
 import type { Lapse } from '../check.ts';
 import { describeRemoval, migrationOf, removalOf, removals } from './removed-apis-table.ts';
@@ -85,7 +85,7 @@ function removedUse(object: KubeObject, now: number | undefined, target: number)
       cause: 'removed-api',
       object: ref,
       severity: trace ? 'warning' : 'critical',
-      title: `${qualifiedName(ref)} ${trace ? 'was written' : 'is written'} as ${describeRemoval(removal, now)}`,
+      title: `${describeRef(ref)} ${trace ? 'was written' : 'is written'} as ${describeRemoval(removal, now)}`,
       explanation: `That version of ${ref.kind} is used by ${listOf(due.map(({ by }) => by))}. ${effect}`,
       evidence: citeUses(object, due),
       remedy: { summary: migrationOf(removal), commands: [] },
@@ -151,7 +151,7 @@ function staleVersions(world: World, definition: Definition, namespace: string):
         cause: 'deprecated-crd-version',
         object: ref,
         severity: served ? 'info' : 'warning',
-        title: `${qualifiedName(ref)} was written as ${first.apiVersion}, which is ${served ? 'deprecated' : 'no longer served'}`,
+        title: `${describeRef(ref)} was written as ${first.apiVersion}, which is ${served ? 'deprecated' : 'no longer served'}`,
         explanation: `That version of ${ref.kind} is used by ${listOf(uses.map(({ by }) => by))}. A manifest in it cannot be applied once its CustomResourceDefinition stops serving it.`,
         evidence: citeUses(object, uses),
         remedy: { summary: `Move the manifest or client to ${group}/${replacement}.`, commands: [] },

@@ -1,7 +1,7 @@
 import { citeCommand } from '../../../diagnose/cite.ts';
 import { groupBy, maxBy } from '../../../diagnose/collections.ts';
 import { kubectlOn } from '../../../diagnose/kubectl.ts';
-import { qualifiedName, type Ref } from '../../../domain/objects.ts';
+import { describeRef, type Ref } from '../../../domain/objects.ts';
 import { count, listOf } from '../../../domain/text.ts';
 import type { Lapse } from '../check.ts';
 import { controlPlane, minorOf } from '../checks/versions-upgrade.ts';
@@ -12,6 +12,8 @@ export { type Likeness, likenessOf } from './likeness.ts';
 interface Member {
   cluster: string;
   likeness: Likeness;
+  /** The keys of its objects that differ from Git. */
+  strayed?: ReadonlySet<string>;
 }
 
 interface Found {
@@ -53,7 +55,7 @@ function objectLapse(object: Ref, severity: Lapse['severity'], title: string, li
     cause: 'cluster-drift',
     object,
     severity,
-    title: `${qualifiedName(object)} ${title}`,
+    title: `${describeRef(object)} ${title}`,
     explanation: `These clusters should be alike, but ${lines.slice(0, 3).join('; ')}${more}.`,
     evidence: [
       { source: 'kubernetes', query: kubectlOn(object, 'get', '-o', 'yaml'), excerpt: lines.slice(0, 50).join('\n') },
@@ -65,7 +67,9 @@ function objectLapse(object: Ref, severity: Lapse['severity'], title: string, li
 function objectDrift(key: string, members: readonly Member[]): Found[] {
   const [group = '', kind = '', namespace = '', name = ''] = key.split('/');
   const object = { group, kind, namespace, name };
-  const having = members.filter(({ likeness }) => likeness.objects[key]);
+  // In a tie, the cluster that left Git is the odd one.
+  const rank = ({ strayed }: Member): number => Number(strayed?.has(key) ?? false);
+  const having = members.filter(({ likeness }) => likeness.objects[key]).sort((a, b) => rank(a) - rank(b));
   const lacking = members.filter(({ likeness }) => !likeness.objects[key] && likeness.whole.includes(kind));
   const [haves = [], lacks = []] = [having, lacking].map((some) => some.map(({ cluster }) => cluster));
   const where = [`this ${kind} is in ${listOf(haves)}, and not in ${listOf(lacks)}`];

@@ -61,18 +61,18 @@ test.each([
   });
   const owner = application({ ignoreDifferences: [{ group: 'apps', kind: 'Deployment', ...rule }] });
   const { lapses } = await against({ 'app/web.yaml': web() }, [web({ image: 'web:2' }, 9), scaler, owner]);
-  expect(titles(lapses)).toEqual(Array(found).fill('shop/web differs from Git in containers[web].image'));
+  expect(titles(lapses)).toEqual(Array(found).fill('Deployment shop/web differs from Git in containers[web].image'));
 });
 
 test('a removed API in Git is found, and is why its object is missing', async () => {
   const old = { ...object('CronJob', 'old'), apiVersion: 'batch/v1beta1' };
   const { lapses } = await against({ 'app/old.yaml': old }, [node('a', 'v1.34.1'), application({})]);
-  expect(titles(lapses)).toEqual(['shop/old is in Git as batch/v1beta1, which Kubernetes 1.25 removed']);
+  expect(titles(lapses)).toEqual(['CronJob shop/old is in Git as batch/v1beta1, which Kubernetes 1.25 removed']);
 });
 
 test("without a repository, Argo CD's word is reported", async () => {
   const { lapses, gaps } = await against(undefined, [application({}, { sync: { status: 'OutOfSync' } })]);
-  expect([titles(lapses), gaps]).toEqual([['argocd/shop is out of sync with its source'], []]);
+  expect([titles(lapses), gaps]).toEqual([['Application argocd/shop is out of sync with its source'], []]);
 });
 
 test('only the odd cluster is reported, and not for what is its own', async () => {
@@ -104,7 +104,7 @@ test('skew and removed APIs are judged now and at the target', async () => {
     '1 node (b) runs kubelet 1.24, too old for the upgrade to 1.27',
     "1 node (c) runs kubelet 1.22, too old for the API server's 1.25",
     'The control plane cannot go from 1.25 to 1.27 in one step',
-    'shop/web is written as autoscaling/v2beta2, which Kubernetes 1.26 removes',
+    'HorizontalPodAutoscaler shop/web is written as autoscaling/v2beta2, which Kubernetes 1.26 removes',
   ]);
   expect((await run('1.25')).map(({ cause }) => cause)).toEqual(['version-skew']);
 });

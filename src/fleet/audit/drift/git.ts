@@ -4,6 +4,7 @@ import { faultKey } from '../../../diagnose/fault.ts';
 import { World } from '../../../diagnose/world.ts';
 import type { Worktree } from '../../../domain/gitops.ts';
 import { refKey, refOf } from '../../../domain/objects.ts';
+import type { Read } from '../../../domain/reads.ts';
 import type { Gap } from '../../../domain/report.ts';
 import { count } from '../../../domain/text.ts';
 import type { Gate } from '../../../evidence/gate.ts';
@@ -32,9 +33,13 @@ interface Options {
 interface Outcome {
   lapses: Lapse[];
   gaps: Gap[];
+  /** A repository or the cluster erred or did not answer. */
+  failed?: true | undefined;
 }
 
 const inGit = (reason: string): Gap => ({ source: 'git', reason });
+
+const hasFailed = (read?: Read<unknown>): boolean => read?.state === 'unknown' && read.obstacle === 'failed';
 
 /** One origin at a time, since each may start a program. */
 async function compareAll(found: (Place | Refusal)[], { gate, scope, signal }: Options): Promise<Compared[]> {
@@ -99,7 +104,13 @@ async function againstGit(survey: Survey, options: Options): Promise<Outcome & {
     ...gaps,
     ...(signal.aborted ? ['The comparison with Git ran out of time.'] : []),
   ];
-  return { chosen, lapses, gaps: [...reasons.map(inGit), ...unreadIn(chosen.flatMap(({ pairs }) => pairs))] };
+  const pairs = chosen.flatMap((each) => each.pairs);
+  const failed =
+    signal.aborted ||
+    [...named, ...charts].some((each) => 'refused' in each && each.passing) ||
+    all.some(({ render }) => render.failed) ||
+    pairs.some(({ live }) => hasFailed(live));
+  return { chosen, lapses, gaps: [...reasons.map(inGit), ...unreadIn(pairs)], failed: failed || undefined };
 }
 
 async function controllersWord({ read }: Survey, namespace: string, chosen: Compared[]): Promise<Outcome> {
@@ -115,6 +126,7 @@ async function controllersWord({ read }: Survey, namespace: string, chosen: Comp
   );
   const owners = lists.flatMap(({ value = [] }) => value).filter((owner) => !explained.has(refKey(refOf(owner))));
   return {
+    failed: lists.some(hasFailed) || undefined,
     lapses: owners.flatMap((owner) => outOfSync(owner, namespace)),
     gaps: lists.flatMap((list) =>
       list.state === 'unknown' && list.obstacle !== 'left-out' ? [{ source: 'kubernetes', reason: list.reason }] : [],
@@ -126,10 +138,12 @@ async function controllersWord({ read }: Survey, namespace: string, chosen: Comp
 export async function gitDrift(options: Options): Promise<Outcome> {
   const { gate, scope, worktrees, signal } = options;
   const survey = { cluster: scope.cluster, worktrees, read: readsThrough(gate), signal };
-  const own = worktrees.length > 0 ? await againstGit(survey, options) : { chosen: [], lapses: [], gaps: [] };
+  const own =
+    worktrees.length > 0 ? await againstGit(survey, options) : { chosen: [], lapses: [], gaps: [], failed: undefined };
   const theirs = await controllersWord(survey, scope.namespace, own.chosen);
   const { text } = gate.redactor;
   return {
+    failed: own.failed ?? theirs.failed,
     lapses: uniqueBy([...own.lapses, ...theirs.lapses], faultKey).map((lapse) => ({
       ...lapse,
       title: text(lapse.title),

@@ -1,6 +1,6 @@
 import { citeObject } from '../../../diagnose/cite.ts';
 import { type Fields, isFields } from '../../../domain/json.ts';
-import { type KubeObject, namespaceOf, qualifiedName, refOf } from '../../../domain/objects.ts';
+import { describeRef, type KubeObject, namespaceOf, refOf } from '../../../domain/objects.ts';
 import { fieldAt } from '../../../domain/queries.ts';
 import { clip, listOf, sentence } from '../../../domain/text.ts';
 import { textAt } from '../../../remedy/locate/controllers.ts';
@@ -53,7 +53,7 @@ export function outOfSync(owner: KubeObject, namespace: string): Lapse[] {
       cause: 'gitops-out-of-sync',
       object,
       severity: 'warning',
-      title: `${qualifiedName(object)} is out of sync with its source`,
+      title: `${describeRef(object)} is out of sync with its source`,
       explanation: sentence(verdict),
       evidence: [citeObject(owner, { status: verdict })],
       remedy: {

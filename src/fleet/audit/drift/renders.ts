@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from '../../../diagnose/collections.ts';
 import type { Origin } from '../../../domain/gitops.ts';
 import { type Fields, isFields } from '../../../domain/json.ts';
 import { describeRef, type KubeObject, nameOf, refKey, refOf } from '../../../domain/objects.ts';
+import { type Unknown, unknown } from '../../../domain/reads.ts';
 import { sentence } from '../../../domain/text.ts';
 import { labelOf } from '../../../remedy/locate/candidates.ts';
 import { manifestsOf } from '../../../remedy/locate/layout.ts';
@@ -15,6 +16,8 @@ export interface Render extends Place {
   objects: KubeObject[];
   /** Why it cannot be compared. It may quote the files. */
   obstacle?: string;
+  /** The obstacle is a fault, and not a limit of what can be rendered. */
+  failed?: boolean;
 }
 
 const keyOf = (object: KubeObject): string => refKey(refOf(object));
@@ -29,18 +32,19 @@ function steady(first: unknown, second: unknown): unknown {
 async function withoutRandom(place: Place, objects: KubeObject[], signal: AbortSignal): Promise<Render> {
   const { snapshot, origin } = place;
   const again = await snapshot.worktree.render(snapshot.commit, origin, [], signal, true);
-  if (again.state === 'unknown') return unrendered(place, again.reason);
+  if (again.state === 'unknown') return unrendered(place, again);
   const twins = new Map(again.value?.map((object) => [keyOf(object), object]));
   const named = objects.filter((object) => twins.has(keyOf(object)));
   return { ...place, objects: named.map((object) => steady(object, twins.get(keyOf(object))) as KubeObject) };
 }
 
-async function unrendered(place: Place, reason: string): Promise<Render> {
+async function unrendered(place: Place, { obstacle, reason }: Unknown): Promise<Render> {
   const documents = await place.snapshot.documents(await manifestsOf(place.snapshot, place.origin));
   const objects = documents
     .map(({ document }): Fields & KubeObject => document)
     .filter((each) => typeof each.apiVersion === 'string' && typeof each.metadata?.name === 'string');
-  return { ...place, objects, obstacle: `${labelOf(place)} was not compared with the cluster. ${sentence(reason)}` };
+  const told = `${labelOf(place)} was not compared with the cluster. ${sentence(reason)}`;
+  return { ...place, objects, obstacle: told, failed: obstacle === 'failed' };
 }
 
 /** A folder that holds an object twice holds several environments. It is taken by folder, and then by file. */
@@ -57,7 +61,7 @@ export async function rendersOf(place: Place, signal: AbortSignal): Promise<Rend
   const { snapshot, origin, owner } = place;
   const read = await snapshot.render(origin);
   if (read.state !== 'present') {
-    return [await unrendered(place, read.state === 'unknown' ? read.reason : 'It holds no file.')];
+    return [await unrendered(place, read.state === 'unknown' ? read : unknown('unavailable', 'It holds no file.'))];
   }
   const objects = read.value;
   const rewrite = rewriteBy(owner);

@@ -1,6 +1,6 @@
 import { compact } from '../../../diagnose/collections.ts';
 import { kubectlOn } from '../../../diagnose/kubectl.ts';
-import { qualifiedName } from '../../../domain/objects.ts';
+import { describeRef } from '../../../domain/objects.ts';
 import { clip, count, listOf } from '../../../domain/text.ts';
 import type { Citation } from '../../../evidence/book.ts';
 import { labelOf } from '../../../remedy/locate/candidates.ts';
@@ -25,8 +25,13 @@ function describeDrift({ path, git, live, by }: Drift, limit: number): string {
   return `${shortPath(path)} is ${show(live)} in the cluster${author} and ${show(git)} in Git`;
 }
 
+/** A repository's root goes by the repository's name. */
+function sourceOf(render: Render): string {
+  return labelOf(render).replace(/:\.(?= with |$)/, '');
+}
+
 function citeOrigin(render: Render, excerpt: string): Citation {
-  return { source: 'git', query: `${labelOf(render)} at ${render.base.commit.slice(0, 12)}`, excerpt };
+  return { source: 'git', query: `${sourceOf(render)} at ${render.base.commit.slice(0, 12)}`, excerpt };
 }
 
 export function driftLapse({ ref, drifts }: Pair, render: Render): Lapse {
@@ -38,8 +43,8 @@ export function driftLapse({ ref, drifts }: Pair, render: Render): Lapse {
     cause: 'git-drift',
     object: ref,
     severity: drifts.every(({ path }) => path.startsWith('metadata.')) ? 'info' : 'warning',
-    title: `${qualifiedName(ref)} differs from Git in ${listOf(names, 2)}`,
-    explanation: `Compared with ${labelOf(render)}: ${compact([...told, more]).join('; ')}.`,
+    title: `${describeRef(ref)} differs from Git in ${listOf(names, 2)}`,
+    explanation: `Compared with ${sourceOf(render)}: ${compact([...told, more]).join('; ')}.`,
     evidence: [
       {
         source: 'kubernetes',
@@ -60,9 +65,9 @@ export function missingLapse({ ref }: Pair, render: Render): Lapse {
     cause: 'git-missing',
     object: ref,
     severity: 'warning',
-    title: `${qualifiedName(ref)} is in Git but not in the cluster`,
-    explanation: `${labelOf(render)} yields this ${ref.kind}. It was deleted, or never applied.`,
-    evidence: [citeOrigin(render, `${ref.kind} ${qualifiedName(ref)}`)],
+    title: `${describeRef(ref)} is in Git but not in the cluster`,
+    explanation: `${sourceOf(render)} yields this ${ref.kind}. It was deleted, or never applied.`,
+    evidence: [citeOrigin(render, describeRef(ref))],
     remedy: { summary: 'Apply it, or remove it from Git.', commands: [] },
   };
 }
@@ -73,8 +78,8 @@ export function removedLapse({ ref }: Pair, render: Render, removal: Removal, no
     cause: 'removed-api-in-git',
     object: ref,
     severity: 'critical',
-    title: `${qualifiedName(ref)} is in Git as ${describeRemoval(removal, now)}`,
-    explanation: `This ${ref.kind} of ${labelOf(render)} cannot be applied ${when}.`,
+    title: `${describeRef(ref)} is in Git as ${describeRemoval(removal, now)}`,
+    explanation: `This ${ref.kind} of ${sourceOf(render)} cannot be applied ${when}.`,
     evidence: [citeOrigin(render, `apiVersion: ${removal.apiVersion}\nkind: ${ref.kind}\nname: ${ref.name}`)],
     remedy: { summary: migrationOf(removal), commands: [] },
   };
