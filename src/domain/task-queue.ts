@@ -36,7 +36,9 @@ export interface TaskWorkReader extends TaskReader {
   /** In the order of their creation, as are `wholeChildren`. */
   children(parent: string): Promise<TaskRecord[]>;
   wholeChildren(parent: string): Promise<{ task: Task; kept: unknown }[]>;
-  /** Oldest first. */
+  /** Whether a child still waits for its first try. */
+  anyUntried(parent: string): Promise<boolean>;
+  /** Oldest first. Of a large request's queued children, only those that are due first. */
   tickets(): Promise<Ticket[]>;
   /** The cards that are neither done nor cancelled. `requests` leaves children out. */
   open(): Promise<{ state: TaskState; cards: number; requests: number }[]>;

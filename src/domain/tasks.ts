@@ -103,6 +103,8 @@ export interface StepWork {
   children: Task[];
   /** What each of them kept, in their order. */
   childrenKept?: unknown[];
+  /** Wraps the wait for a cluster's first answer, so that one which hangs keeps no other from its turn. */
+  reaching?<T>(answer: Promise<T>): Promise<T>;
 }
 
 /** Does one step. A crash repeats it, so it must do no harm twice. The signal aborts when the card is no longer held. */

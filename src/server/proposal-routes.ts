@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { ClusterSource } from '../domain/ports.ts';
-import type { DraftOrder, ProposalDesk } from '../domain/proposals.ts';
+import type { DraftOrder, Proposal, ProposalDesk } from '../domain/proposals.ts';
 import { listOf } from '../domain/text.ts';
 import type { Store } from '../domain/work.ts';
-import { orderFromAudit } from '../fleet/audit/proposals.ts';
+import { orderFromAudit, ordersFromAudit } from '../fleet/audit/proposals.ts';
 import { clusterNamed } from '../incidents/attempt.ts';
 import { asApi, fromStore } from './api.ts';
 import { type Access, callerWith, type Right } from './auth.ts';
@@ -29,17 +29,24 @@ const draftMs = 180_000;
 /** Stands for the caller who has no name. */
 const sharedToken = '(apiToken)';
 
-async function auditOrder(id: string, fingerprint: string, { store, telemetry }: ProposalParts): Promise<DraftOrder> {
+async function auditOrders(
+  id: string,
+  fingerprint: string,
+  { store, telemetry }: ProposalParts,
+): Promise<DraftOrder[]> {
   const report = await fromStore(store.audits.report(id), telemetry);
   if (!report) throw new Refusal(404, 'There is no such audit.');
   const order = orderFromAudit(report, fingerprint);
   if ('refused' in order) throw new Refusal(order.missing ? 404 : 422, order.refused);
-  return order;
+  const children = await fromStore(store.tasks.wholeChildren(id), telemetry);
+  return ordersFromAudit(
+    order,
+    children.flatMap(({ task }) => task.result?.report ?? []),
+  );
 }
 
 async function orderFor(asked: Asked, parts: ProposalParts): Promise<DraftOrder & { incident?: string }> {
   const { store, clusters, telemetry } = parts;
-  if (asked.audit && asked.fingerprint) return auditOrder(asked.audit, asked.fingerprint, parts);
   const { request = '', repository, namespace } = asked;
   const incident = asked.incident && (await fromStore(store.incidents.get(asked.incident, 1), telemetry));
   if (asked.incident && !incident) throw new Refusal(404, 'There is no such incident.');
@@ -54,6 +61,26 @@ async function orderFor(asked: Asked, parts: ProposalParts): Promise<DraftOrder 
   if (!report || !finding)
     throw new Refusal(422, 'The incident has no finding to fix. Describe the change in request.');
   return { cluster, report, finding, incident: incident.mergedInto ?? incident.id };
+}
+
+/** The first proposal. Clusters that need the same diff share one, and a refusal says which orders were met. */
+async function proposeAll(orders: readonly DraftOrder[], by: string, parts: ProposalParts): Promise<Proposal> {
+  const signal = AbortSignal.timeout(draftMs);
+  const made: { cluster: string; proposal: Proposal }[] = [];
+  const refused: { cluster: string; refused: string; passing?: boolean }[] = [];
+  for (const order of orders) {
+    // Drafting takes longer than the database is allowed, so only a failure is handed to its guard.
+    const result = await parts.proposals
+      .request({ ...order, by }, signal)
+      .catch((error: unknown) => fromStore<never>(Promise.reject(error), parts.telemetry));
+    if ('refused' in result) refused.push({ ...result, cluster: order.cluster });
+    else made.push({ ...result, cluster: order.cluster });
+  }
+  const [[first], [refusal]] = [made, refused];
+  if (first && !refusal) return first.proposal;
+  const namesOf = (some: { cluster: string }[]): string => listOf(some.map(({ cluster }) => cluster));
+  const lead = first ? `It is proposed for ${namesOf(made)}, and not for ${namesOf(refused)}. ` : '';
+  throw new Refusal(refusal?.passing ? 503 : 422, `${lead}${refusal?.refused}`);
 }
 
 export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts): Promise<void> {
@@ -71,13 +98,9 @@ export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts)
     { schema: proposalSchemas.request, onRequest: needs('ask') },
     async (request) => {
       const by = callerWith('ask', request, access).name ?? sharedToken;
-      const order = await orderFor(request.body, parts);
-      // Drafting takes longer than the database is allowed, so only a failure is handed to its guard.
-      const result = await proposals
-        .request({ ...order, by }, AbortSignal.timeout(draftMs))
-        .catch((error: unknown) => fromStore<never>(Promise.reject(error), telemetry));
-      if ('refused' in result) throw new Refusal(result.passing ? 503 : 422, result.refused);
-      return result.proposal;
+      const { audit, fingerprint } = request.body;
+      if (audit && fingerprint) return proposeAll(await auditOrders(audit, fingerprint, parts), by, parts);
+      return proposeAll([await orderFor(request.body, parts)], by, parts);
     },
   );
 

@@ -8,6 +8,8 @@ import type { Database } from './schema.ts';
 import type { TaskRow } from './tasks-table.ts';
 
 const rowsPerInsert = 200;
+/** No fewer than the requests that can be open, since those without a parent count as one family. */
+const queuedPerRequest = 100;
 
 function recordOf({ body, due_at: dueAt, lease }: Pick<TaskRow, 'body' | 'due_at' | 'lease'>): TaskRecord {
   return { ...(JSON.parse(body) as Pick<TaskRecord, 'task' | 'chat'>), dueAt, lease };
@@ -76,11 +78,19 @@ export function tasksIn(db: Database): Tasks {
     children: async (id) => (await records().where('parent_id', '=', id).orderBy('id').execute()).map(recordOf),
     wholeChildren: async (id) => (await rows().where('parent_id', '=', id).orderBy('id').execute()).map(wholeOf),
 
+    async anyUntried(id) {
+      const children = db.selectFrom('tasks').select('id').where('parent_id', '=', id).orderBy('id', 'desc');
+      return (await children.where('state', '=', 'queued').where('attempts', '=', 0).limit(1).execute()).length > 0;
+    },
+
     async tickets() {
+      const columns = ['id', 'parent_id', 'cluster', 'state', 'attempts', 'due_at'] as const;
+      const place = sql<number>`row_number() over (partition by parent_id, state, attempts > 0 order by due_at, id)`;
+      const due = db.selectFrom('tasks').select(columns).select(place.as('place')).where('due_at', '>=', 0);
       const found = await db
-        .selectFrom('tasks')
-        .select(['id', 'parent_id', 'cluster', 'state', 'attempts', 'due_at'])
-        .where('due_at', '>=', 0)
+        .selectFrom(due.as('due'))
+        .select(columns)
+        .where((row) => row.or([row('state', '!=', 'queued'), row('place', '<=', queuedPerRequest)]))
         .execute();
       // Sorted here, since an `order by` would have the database walk all cards by their ids.
       return found

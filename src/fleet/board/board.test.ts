@@ -50,3 +50,15 @@ it('counts a step that throws or hangs as a try, and stores no secret from it', 
   await reaches(id, { children: [retrying('Bad'), retrying('did not end within')] });
   expect(JSON.stringify([news, await desk.get(id)])).not.toContain(secret);
 });
+
+it('answers for a live cluster behind twenty that hang', async () => {
+  const { store } = await temporaryStore();
+  const performer = ({ task, reaching }) =>
+    task.clusters[0] === 'live'
+      ? Promise.resolve({ outcome: 'done', result: { summary: 'Fine.' } })
+      : reaching(new Promise(() => {}));
+  const { desk, reaches } = started(store, performer, { patienceMs: 1 });
+  const hanging = Array.from({ length: 20 }, (_, at) => `c${at}`);
+  const { id } = await desk.add({ request: 'Why?', clusters: [...hanging, 'live'] }, ops);
+  await reaches(id, { children: [...hanging.map(() => ({ state: 'running' })), { state: 'done' }] });
+});

@@ -2,7 +2,7 @@ import { messageOf } from '../../domain/errors.ts';
 import type { TaskRecord } from '../../domain/task-queue.ts';
 import type { Performer, StepOutcome, StepWork } from '../../domain/tasks.ts';
 import { clip, duration } from '../../domain/text.ts';
-import { LeaseLost, type Store } from '../../domain/work.ts';
+import { type Claim, LeaseLost, type Store } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import type { Observe } from '../../incidents/activity.ts';
 import { createWorker, insist, renewEach } from '../../incidents/worker.ts';
@@ -10,6 +10,7 @@ import { createTaskDesk, type DeskOptions, type TaskDesk } from './desk.ts';
 import { observingTasks } from './news.ts';
 import { claimTasks, settleStep } from './queue.ts';
 import { nextStep } from './rules.ts';
+import { createStalls, mostStalled } from './stalls.ts';
 import { workers } from './turns.ts';
 
 interface BoardOptions extends Omit<DeskOptions, 'now'> {
@@ -17,6 +18,8 @@ interface BoardOptions extends Omit<DeskOptions, 'now'> {
   observe: Observe;
   /** A last resort: a performer has deadlines of its own. */
   stepDeadlineMs?: number;
+  /** How long a cluster may keep a card waiting before another takes its place. */
+  patienceMs?: number;
 }
 
 export interface Board {
@@ -28,6 +31,9 @@ export interface Board {
   /** Work that has not ended after `graceMs` is left for the next start. */
   stop(graceMs: number): Promise<void>;
 }
+
+/** Between looks at an empty board. A card wakes the replica that took it, so these find only what a dead one left. */
+const restMs = 5000;
 
 async function workOf({ tasks }: Store, { task: { id } }: TaskRecord): Promise<StepWork> {
   const [own, children] = await Promise.all([tasks.whole(id), tasks.wholeChildren(id)]);
@@ -79,16 +85,33 @@ async function run(claimed: TaskRecord, stopping: AbortSignal, options: BoardOpt
 }
 
 export function createBoard(given: BoardOptions): Board {
-  const { observe } = given;
+  const { observe, performer } = given;
   let started = false;
+  let changes = 0;
+  let rest = { changes, until: 0 };
   const store = observingTasks(given.store, (activities) => {
     for (const activity of activities) observe(activity);
+    changes += 1;
     if (started) worker.wake();
   });
-  const options = { ...given, store };
+  const stalls = createStalls(() => worker.wake(), given.patienceMs);
+  const options: BoardOptions = {
+    ...{ ...given, store },
+    performer: (work, signal) => performer({ ...work, reaching: stalls.reachingFor(work.task.id) }, signal),
+  };
+
+  async function claim({ limit: room, now, until }: Claim): Promise<TaskRecord[]> {
+    const limit = Math.min(room, room - mostStalled + stalls.ids.size);
+    if (limit <= 0 || (rest.changes === changes && now < rest.until)) return [];
+    const next = { changes, until: now + restMs };
+    return claimTasks(store, { limit, now, until, stalled: stalls.ids }, () => {
+      rest = next;
+    });
+  }
+
   const worker = createWorker<TaskRecord>({
-    concurrency: workers,
-    claim: (claim) => claimTasks(store, claim),
+    concurrency: workers + mostStalled,
+    claim,
     renew: renewEach(store, ({ tasks }, card, until) => tasks.renew(card, until)),
     run: (card, stopping) => run(card, stopping, options),
     onError: (error) => observe({ type: 'storage-failed', reason: messageOf(error) }),

@@ -73,6 +73,23 @@ it('queues one message for forty children, and shares the workers', async () => 
   );
 });
 
+it('lets the tally of a large request lag only while children are still to start', async () => {
+  const { add, claim, finish, store, clock } = await bench();
+  const { id } = await add(names(51));
+  const summary = async () => (await store.tasks.record(id)).task.result?.summary;
+  const [first, ...rest] = await claim();
+  await finish(first, well);
+  expect(await summary()).toBeUndefined();
+  clock.now += 2000;
+  for (const card of rest) await finish(card, well);
+  expect(await summary()).toContain('Answers from 2 of 51');
+  let cards = await claim();
+  for (; cards[0].task.id !== id; cards = await claim()) for (const card of cards) await finish(card, well);
+  expect(await summary()).toContain('Answers from 51 of 51');
+  await add(names(110));
+  expect(await store.tasks.tickets()).toHaveLength(101);
+});
+
 async function awaitingApproval() {
   const board = await bench();
   const { store, clock } = board;

@@ -6,6 +6,8 @@ import { followed, isSettled } from './rules.ts';
 
 /** Progress waits this long, so that what follows it goes out in the same message. */
 const gatherMs = 2000;
+/** Up to this many, a parent follows every change of a child. */
+const fewChildren = 50;
 
 export function noteChange(tx: Transaction, task: TaskHead, by: string | null = null): void {
   const { id, parent, kind, state, attempts, needs, retry } = task;
@@ -41,13 +43,19 @@ export async function tell(tx: Transaction, card: TaskRecord, now: number, { atO
   await tx.outbox.roll(channel, { ...messageFor(task), thread }, now, dueAt);
 }
 
+/** While many children are still to start, the parent's state cannot change, and its tally may lag a moment. */
+async function canLag(tx: Transaction, { task }: TaskRecord, now: number): Promise<boolean> {
+  const fresh = now - Date.parse(task.updatedAt) < gatherMs;
+  return fresh && task.state === 'waiting' && task.clusters.length > fewChildren && tx.tasks.anyUntried(task.id);
+}
+
 /** Brings the parent and the message in step with a card that was just stored. */
 export async function follow(tx: Transaction, card: TaskRecord, now: number): Promise<void> {
   const { parent: id, state } = card.task;
   if (id === null) return tell(tx, card, now);
   // A child's steps are no news, and reading all its siblings for each would be slow in a large fleet.
   const parent = state === 'running' ? undefined : await tx.tasks.record(id);
-  if (parent) await regroup(tx, parent, now);
+  if (parent && !(await canLag(tx, parent, now))) await regroup(tx, parent, now);
 }
 
 /** For a parent that had an unsettled child until this transaction. */

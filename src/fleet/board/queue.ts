@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { TaskRecord, Ticket } from '../../domain/task-queue.ts';
 import type { StepOutcome } from '../../domain/tasks.ts';
-import { type Claim, LeaseLost, type Store, type Transaction } from '../../domain/work.ts';
+import { LeaseLost, type Store, type Transaction } from '../../domain/work.ts';
 import { isDecided } from './approvals.ts';
 import { follow, put, tell } from './move.ts';
 import { abandoned, claimed, nextStep, released, resumed, stepped } from './rules.ts';
-import { nextUp } from './turns.ts';
+import { nextUp, type Turn } from './turns.ts';
 
 /** The cards whose worker is gone or whose approval is decided, as they are to be stored. */
 async function freed({ tasks, runs }: Store | Transaction, tickets: Ticket[], now: number): Promise<TaskRecord[]> {
@@ -19,13 +19,16 @@ async function freed({ tasks, runs }: Store | Transaction, tickets: Ticket[], no
   return cards;
 }
 
-async function claimWithin(tx: Transaction, { limit, now, until }: Claim): Promise<TaskRecord[]> {
-  for (const card of await freed(tx, await tx.tasks.tickets(), now)) {
+async function claimWithin(tx: Transaction, turn: Turn): Promise<TaskRecord[]> {
+  const { now, until } = turn;
+  const tickets = await tx.tasks.tickets();
+  const moved = await freed(tx, tickets, now);
+  for (const card of moved) {
     await put(tx, card);
     await follow(tx, card, now);
   }
   const cards: TaskRecord[] = [];
-  for (const { id } of nextUp(await tx.tasks.tickets(), limit, now)) {
+  for (const { id } of nextUp(moved.length > 0 ? await tx.tasks.tickets() : tickets, turn)) {
     const card = await tx.tasks.record(id);
     if (!card) continue;
     const held = claimed(card, randomUUID(), until, now);
@@ -36,12 +39,13 @@ async function claimWithin(tx: Transaction, { limit, now, until }: Claim): Promi
   return cards;
 }
 
-export async function claimTasks(store: Store, claim: Claim): Promise<TaskRecord[]> {
-  const { limit, now } = claim;
+/** `onEmpty` is called when no card is queued, running or waiting for approval. */
+export async function claimTasks(store: Store, turn: Turn, onEmpty?: () => void): Promise<TaskRecord[]> {
   // Most polls find nothing, and must not take the write lock to learn that.
   const tickets = await store.tasks.tickets();
-  const idle = nextUp(tickets, limit, now).length === 0 && (await freed(store, tickets, now)).length === 0;
-  return idle ? [] : store.transact((tx) => claimWithin(tx, claim));
+  if (tickets.length === 0) onEmpty?.();
+  const idle = nextUp(tickets, turn).length === 0 && (await freed(store, tickets, turn.now)).length === 0;
+  return idle ? [] : store.transact((tx) => claimWithin(tx, turn));
 }
 
 /**

@@ -55,7 +55,8 @@ export function agentPerformer({ store, onQueued }: AgentOptions): Performer {
     await enqueue(store, id, task);
     onQueued?.();
     for (;;) {
-      const run = await store.runs.get(id);
+      const state = (await store.runs.head(id))?.state;
+      const run = state === 'waiting' || state === 'done' ? await store.runs.get(id) : undefined;
       const outcome = run && outcomeOf(run);
       if (outcome) return outcome;
       await pause(pollMs, undefined, { signal });

@@ -4,7 +4,7 @@ import type { Report } from '../../domain/report.ts';
 import type { RunHead, StoredRun } from '../../domain/run-queue.ts';
 import type { StepOutcome } from '../../domain/tasks.ts';
 import { iso } from '../../domain/text.ts';
-import type { Store } from '../../domain/work.ts';
+import { LeaseLost, type Store } from '../../domain/work.ts';
 import { ask } from '../../incidents/question.ts';
 import type { Job } from './job.ts';
 import { outageOf } from './reach.ts';
@@ -36,7 +36,9 @@ function isSpent({ state, report }: StoredRun): boolean {
 
 /** The card's run. There is a new one only after the last has ended with nothing to show. */
 function runFor({ task, words, cluster }: Job, store: Store): Promise<RunHead> {
-  return store.transact(async ({ runs }) => {
+  return store.transact(async ({ runs, tasks }) => {
+    // A cancellation ends the card's runs, and reaches its worker only a moment later.
+    if ((await tasks.record(task.id))?.task.state === 'cancelled') throw new LeaseLost();
     for (let ordinal = 0; ; ordinal++) {
       const id = runId(task.id, ordinal);
       const run = await runs.get(id);
@@ -56,13 +58,14 @@ async function throughQueue(job: Job, { store, onQueued }: AnswerOptions): Promi
   const { id } = await runFor(job, store);
   onQueued?.();
   for (;;) {
-    const run = await store.runs.get(id);
+    const run = await store.runs.head(id);
     if (run?.waitingFor) {
       const text = `The model asks to call ${run.waitingFor.tool}. Approve or deny this one call.`;
       const approval = { run: id, ...run.waitingFor, expiresAt: iso(run.dueAt ?? 0) };
       return { outcome: 'blocked', needs: { text, approval } };
     }
-    if (run?.state === 'done' && run.report) return outcomeOf(run.report, job);
+    const report = run?.state === 'done' && (await store.runs.get(id))?.report;
+    if (report) return outcomeOf(report, job);
     if (!run || run.state === 'done') return { outcome: 'retry', reason: run?.reason ?? 'The run gave no answer.' };
     await pause(pollMs, undefined, { signal: job.signal });
   }

@@ -22,6 +22,8 @@ type AuditOfNamed = (job: Job, namespace: string | undefined) => Promise<Report 
 
 const draftMs = 300_000;
 const mostFindings = 10;
+const nothingToFix =
+  "Nothing that the request names was found to be wrong. For a model's patch, ask about one cluster.";
 
 export const noRepository = blocked(
   'No repository is writable. Set repositories[].writable and its forge, restart Lookout, then reply to go on.',
@@ -51,6 +53,7 @@ async function propose(orders: DraftOrder[], job: Job, desk: Pick<ProposalDesk, 
   const made = new Map<string, Proposal>();
   const refusals: string[] = [];
   for (const order of orders) {
+    job.signal.throwIfAborted();
     const signal = AbortSignal.any([job.signal, AbortSignal.timeout(draftMs)]);
     const filed = await desk.request({ ...order, by: job.task.requestedBy ?? `task ${job.task.id}` }, signal);
     if ('proposal' in filed) made.set(filed.proposal.id, filed.proposal);
@@ -70,7 +73,7 @@ export async function change(job: Job, options: ChangeOptions, audit: AuditOfNam
   const cluster = job.cluster.name;
   const words = [job.words, ...task.replies.map(({ text }) => text)].join('\n');
   if (asksToMend(words)) {
-    const obstacle = await obstacleIn(gate, task.namespace ? [task.namespace] : []);
+    const obstacle = await job.reaching(obstacleIn(gate, task.namespace ? [task.namespace] : []));
     if (obstacle) return obstacle;
     const { report, named } = await findingsFor(job, job.words, audit);
     if (named.length > mostFindings) {
@@ -81,9 +84,7 @@ export async function change(job: Job, options: ChangeOptions, audit: AuditOfNam
     if (orders.length > 0) return propose(orders, job, proposals);
     if (report.status === 'degraded') return { outcome: 'retry', reason: report.gaps[0]?.reason ?? report.summary };
     // One of many clusters may simply not have the fault, and a model must not invent a fix for it.
-    if (task.parent && report.findings.length === 0) {
-      return { outcome: 'done', result: { summary: `Nothing to fix was found. ${report.summary}`, proposals: [] } };
-    }
+    if (task.parent) return { outcome: 'done', result: { summary: nothingToFix, proposals: [] } };
   }
   const said = words.split(/[^\w.-]+/).map((word) => word.replace(/\.+$/, ''));
   const repository = worktrees.find(({ name, writable }) => writable.length > 0 && said.includes(name))?.name;

@@ -1,5 +1,5 @@
 import type { ClusterSource } from '../../domain/ports.ts';
-import type { Task } from '../../domain/tasks.ts';
+import type { StepWork, Task } from '../../domain/tasks.ts';
 import type { Gate } from '../../evidence/gate.ts';
 
 /** One step of a card that is about one cluster. */
@@ -12,4 +12,5 @@ export interface Job {
   gate: Gate;
   /** Aborts when the card is no longer held. */
   signal: AbortSignal;
+  reaching: NonNullable<StepWork['reaching']>;
 }

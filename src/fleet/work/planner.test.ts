@@ -26,7 +26,7 @@ test.each([
   ['bump nginx to 1.27 in a merge request', 'change'],
   ['audit prod-eu', 'audit'],
   ['can you run a security audit?', 'audit'],
-])('"%s" is of the kind %s', (request, kind) => expect(plan({ request }).kind).toBe(kind));
+])('"%s" is of the kind %s', (request, kind) => expect(plan({ request, clusters }).kind).toBe(kind));
 
 test.each([
   ['what runs here?', clusters],
@@ -52,6 +52,13 @@ test('an unknown cluster or agent is refused with a suggestion', () => {
   expect(plan({ request: 'ok?', clusters: ['prod-ue'] })).toEqual({ refused });
   expect(plan({ request: 'ok?', agent: 'automaton' }).refused).toContain('Did you mean "automation"?');
 });
+
+test.each([
+  ['bump nginx to 1.27 in a PR', { refused: expect.stringContaining('Say where') }],
+  ['bump nginx to 1.27 in all clusters in a PR', { kind: 'change', clusters }],
+  ['bump nginx to 1.27 in staging in a PR', { kind: 'change', clusters: ['staging'] }],
+  ['open a PR to fix api', { kind: 'change', clusters }],
+])('"%s" is drafted only where it is wanted', (request, expected) => expect(plan({ request })).toMatchObject(expected));
 
 test("another agent's request is never a change", () => {
   expect(plan({ request: 'open a PR', agent: 'automation' })).toMatchObject({ kind: 'agent', clusters: [] });

@@ -3,7 +3,8 @@ import type { Planner, TaskKind, TaskPlan } from '../../domain/tasks.ts';
 import { clip, count, listOf } from '../../domain/text.ts';
 import { agentSteps } from './agent.ts';
 import { kindOf } from './intent.ts';
-import { clustersFor } from './named-clusters.ts';
+import { clustersFor, inOneCluster } from './named-clusters.ts';
+import { asksToMend } from './named-findings.ts';
 
 interface PlannerOptions {
   /** Names, in the configuration's order. */
@@ -35,6 +36,13 @@ function stepsFor(kind: keyof typeof work, clusters: readonly string[]): Pick<Ta
   return { steps: [whole(count(clusters.length, 'cluster'))], childSteps: each };
 }
 
+const everywhere = /\b(?:everywhere|fleet|(?:all|every|each|both)(?: of)?(?: the| our)? clusters?)\b/i;
+
+/** A fix goes where its fault is found. Any other change would be drafted, and proposed, once for each cluster. */
+function lacksPlace(request: string, clusters: readonly string[]): boolean {
+  return !asksToMend(request) && !everywhere.test(request) && inOneCluster(request, clusters) === request;
+}
+
 /** No model takes part, so the same request always gets the same plan. */
 export function createPlanner({ clusters: configured, agents }: PlannerOptions): Planner {
   const known = [...new Set([investigator, ...agents])];
@@ -54,6 +62,9 @@ export function createPlanner({ clusters: configured, agents }: PlannerOptions):
     const clusters = clustersFor(request, given, configured);
     if ('refused' in clusters) return clusters;
     const kind = asked ?? kindOf(request);
+    if (kind === 'change' && clusters.length > 1 && !given?.length && lacksPlace(request, configured)) {
+      return { refused: `Say where to make the change: in ${clusters[0]}, for example, or in all clusters.` };
+    }
     return { kind, agent, clusters, namespace, ...stepsFor(kind, clusters) };
   };
 }

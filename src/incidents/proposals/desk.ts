@@ -54,6 +54,8 @@ export function createProposalDesk({ redact, observe, drafting, onWork, ...given
       requests += 1;
       const drafted = await drafting.drafter.draft(order, signal).finally(() => requests--);
       if ('refused' in drafted) return drafted;
+      // Whoever asked may have cancelled, and would never hear of the pull request.
+      if (signal.aborted) return { refused: 'The draft was not waited for. Try again.', passing: true };
       const cause = 'finding' in order ? order.finding.cause : null;
       const filing = { ...need, patch: drafted.patch, cause, requestedBy: by };
       const filed = await store.transact(async (tx) => {
