@@ -1,37 +1,15 @@
 // lane: side
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { buttonsOf, shownText, startSlack } from '../../src/channels/slack/testing/fake-slack.ts';
-import { temporaryFolder } from '../../src/store/testing/temporary.ts';
-import { cliPath } from './testing/lookout.ts';
+import { botUser, buttonsOf, shownText, startSlack } from '../../src/channels/slack/testing/fake-slack.ts';
 import { queryPostgres, startPostgres } from './testing/postgres.ts';
+import { scenario, serveRecording, webhookToken } from './testing/recorded-server.ts';
 
-const scenario = resolve('scenarios/liveness-path-changed');
-const webhookToken = randomUUID();
 const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
-async function replica(slack, database) {
-  const folder = temporaryFolder();
-  const { url: api, token, appToken } = slack;
-  const config = {
-    server: { listen: '127.0.0.1:0', webhookToken },
-    storage: { url: database },
-    telemetry: { auditLog: 'audit.log' },
-    notify: [{ type: 'slack', url: api, token, appToken, channel: 'C1', users: [{ id: 'U1' }] }],
-  };
-  writeFileSync(join(folder, 'lookout.yaml'), JSON.stringify(config));
-  const args = [cliPath(), 'serve', '--config', 'lookout.yaml', '--from', join(scenario, 'recording.json.gz')];
-  const child = spawn(process.execPath, args, { cwd: folder, env: { HOME: folder } });
-  const closed = once(child, 'close');
-  onTestFinished(async () => void (child.kill('SIGKILL') && (await closed)));
-  let log = '';
-  child.stderr.on('data', (chunk) => (log += chunk));
-  const url = await until(() => /Listening on ([^"]+)/.exec(log)?.[1] ?? expect.fail(log));
-  return { url, audit: () => readFileSync(join(folder, 'audit.log'), 'utf8').split('\n') };
+function replica({ url, token, appToken }, database) {
+  return serveRecording({ type: 'slack', url, token, appToken, channel: 'C1', users: [{ id: 'U1' }] }, database);
 }
 
 it('answers once what two replicas both hear', async () => {
@@ -59,4 +37,15 @@ it('answers once what two replicas both hear', async () => {
   const audited = () => replicas.flatMap(({ audit }) => audit()).filter((line) => line.includes('"source":"chat"'));
   await until(() => expect(audited()).toHaveLength(5));
   expect(await (await fetch(`${replicas[1].url}/metrics`)).text()).toContain('chat_listening{channel="slack:C1"} 1');
+});
+
+it('makes one task of a mention that Slack sends twice, and follows it in a thread', async () => {
+  const slack = await startSlack({ now: Date.now });
+  await replica(slack);
+  await until(() => expect(slack.sockets).toHaveLength(1));
+  const mention = { channel: 'C1', user: 'U1', text: `<@${botUser}> audit the cluster`, ts: slack.stamp() };
+  for (const type of ['message', 'app_mention']) slack.event({ type, ...mention });
+  await until(() => expect(slack.messages.map(shownText).at(-1)).toMatch(/Audit of cluster .*: \d+ new/));
+  expect(slack.messages.map(({ thread_ts }) => thread_ts)).toEqual([mention.ts, mention.ts]);
+  expect(shownText(slack.messages[0])).toContain('Done: audit the cluster');
 });

@@ -5,6 +5,7 @@ import { matrixRoom } from '../../src/channels/matrix/room.ts';
 import { approval, card, hostile, verdicts } from '../../src/channels/matrix/testing/cards.ts';
 import { openHttpService } from '../../src/sources/http.ts';
 import { until } from './testing/lab.ts';
+import { serveRecording } from './testing/recorded-server.ts';
 import { startSynapse } from './testing/synapse.ts';
 
 const { signal } = new AbortController();
@@ -143,4 +144,20 @@ test('a reaction approves only the subject that the message was posted with, whi
     { message: kept.id, action: { subject: 'one', approve: true } },
     { message: id, action: { right: false } },
   ]);
+});
+
+test('a mention starts a task, with one message that is edited and one for the result', async () => {
+  const room = await ops.createRoom({ invite: [bot.id] });
+  await serveRecording({ type: 'matrix', url: synapse.url, token: bot.token, room, users: [{ id: ops.id }] });
+  const fromLookout = async () => (await ops.messages(room)).filter(({ sender }) => sender === bot.id);
+  const say = (body) => ops.send(room, { msgtype: 'm.text', body: `${bot.id} ${body}` });
+  // What was said before its first sync is history to a listener.
+  await until('an answer', async () => (await fromLookout()).length > 0 || void (await say('tasks')));
+  const root = await say('what is wrong?');
+  const inIts = async () => (await fromLookout()).filter(({ content }) => content['m.relates_to'].event_id === root);
+  await until('the result', async () => (await inIts()).length === 2);
+  const [progress, result] = await inIts();
+  expect(result.content.body).toMatch(/Done: what is wrong\?.*liveness/is);
+  const edits = (await fromLookout()).filter(({ content }) => content['m.relates_to'].event_id === progress.event_id);
+  expect(edits.at(-1).content['m.new_content'].body).toContain('Done: what is wrong?');
 });
