@@ -38,8 +38,8 @@ export interface LessonReader {
 export interface Lessons extends LessonReader {
   /** The incident has ended, and is to be learnt from at `dueAt`, or sooner if it is already waiting. */
   ended(incidentId: string, span: Span, dueAt: number): Promise<void>;
-  /** The incident fails again. It is due now, if it has a fix to answer for. */
-  relapsed(incidentId: string, now: number): Promise<void>;
+  /** The incident fails again. It is due now, if it has a fix to answer for, or `regardless`. */
+  relapsed(incidentId: string, now: number, regardless?: boolean): Promise<void>;
   /** Hides them from other replicas until `until`, when they are offered again. */
   claim(claim: { limit: number; now: number; until: number }): Promise<Lesson[]>;
   /** False, with nothing written, if the incident has ended again or another replica has taken over. */

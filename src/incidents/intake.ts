@@ -80,8 +80,15 @@ async function investigateFirst(
   await tx.queue.enqueue(head.id, head.severity, now);
 }
 
-async function investigateAgain(tx: Transaction, head: IncidentHead, began: StoredAlert[], now: number): Promise<void> {
+async function investigateAgain(
+  tx: Transaction,
+  head: IncidentHead,
+  { began, reopened }: { began: StoredAlert[]; reopened: boolean },
+  now: number,
+): Promise<void> {
   if (await isWorthALook(tx, head, began)) return tx.queue.enqueue(head.id, head.severity, now);
+  // The learner reads far less than an investigation. It withdraws a fix's credit, and asks for a look after a change.
+  if (reopened) await tx.lessons.relapsed(head.id, now, head.told === 'resolved');
   head.dueAt ??= now + (began.every((each) => timesFired(each) > 2) ? briefMs : gatherMs);
 }
 
@@ -108,7 +115,7 @@ async function file(
     if (fired) await investigateFirst(tx, head, !group.alerts.some(isOneOff), occasion);
   } else if ((ended !== null && head.dueAt === null) || (graver && began.length > 0))
     await tx.queue.enqueue(head.id, head.severity, now);
-  else if (began.length > 0) await investigateAgain(tx, head, began, now);
+  else if (began.length > 0) await investigateAgain(tx, head, { began, reopened: ended !== null }, now);
 
   for (const each of stored) await tx.incidents.putAlert(head.id, each);
   if (!group.alerts.every(isFiring)) await noteFlapping(tx, head, flapper, now);

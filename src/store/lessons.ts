@@ -36,8 +36,9 @@ export function lessonsIn(db: Database): Lessons {
       await db.updateTable('incidents').set({ recovery: null }).where('id', '=', incidentId).execute();
     },
 
-    async relapsed(incidentId, now) {
-      await update(incidentId).where('standing', '=', 1).where('due_at', 'is', null).set({ due_at: now }).execute();
+    async relapsed(incidentId, now, regardless = false) {
+      const idle = update(incidentId).where('due_at', 'is', null);
+      await (regardless ? idle : idle.where('standing', '=', 1)).set({ due_at: now }).execute();
     },
 
     async claim({ limit, now, until }) {

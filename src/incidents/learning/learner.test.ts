@@ -72,8 +72,8 @@ it.each([true, false])('tells at once of a second break, with what fixed it (lea
   await estate.desk.pass(MINUTE);
   await estate.fire('api');
   await estate.pass(0);
-  expect(estate.desk.events()).toEqual(['report', 'resolved', 'report']);
-  expect(estate.desk.sent[2].report.recalled).toMatchObject([{ role: 'precedent', recovery }]);
+  expect(estate.desk.events()).toEqual(['report', 'resolved', 'report', ...(learn ? [] : ['report'])]);
+  expect(estate.desk.sent.at(-1).report.recalled).toMatchObject([{ role: 'precedent', recovery }]);
   await estate.pass(MINUTE);
   await estate.mend('api');
   expect(await estate.entries()).toMatchObject([{ count: 1, fixes: [worked] }]);

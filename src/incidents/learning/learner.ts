@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stoppable } from '../../domain/abort.ts';
 import { messageOf } from '../../domain/errors.ts';
-import type { Incident } from '../../domain/incidents.ts';
+import type { Incident, IncidentHead } from '../../domain/incidents.ts';
 import type { Lesson, Span } from '../../domain/lessons.ts';
 import type { ClusterSource } from '../../domain/ports.ts';
+import type { Finding } from '../../domain/report.ts';
 import type { Store, Transaction } from '../../domain/work.ts';
 import { Gate } from '../../evidence/gate.ts';
 import { causeOf } from '../../knowledge/memory/admit.ts';
@@ -12,6 +13,7 @@ import { alertsPerInvestigation, clusterNamed } from '../attempt.ts';
 import { tellRecovery } from '../notify.ts';
 import { subjectNotFound } from '../targets-of-alerts.ts';
 import { asProposed } from '../verify/proposed-changes.ts';
+import { isBackUntold } from './relapse.ts';
 import { seeChanges } from './seen-changes.ts';
 import { type Study, teach } from './teach.ts';
 
@@ -38,6 +40,15 @@ function asItFired(span: Span, { state, alerts }: Incident): Span {
   return state === 'resolved' && end > span.from && end < span.to ? { ...span, to: end } : span;
 }
 
+function teaches({ fresh, taught }: Lesson, { fingerprint }: Finding): boolean {
+  return fresh || taught.some((each) => each.fingerprint === fingerprint);
+}
+
+/** From its third firing an incident is not investigated until it lasts, so only the learner can notice a change. */
+function isHeldUnseen(head: IncidentHead): boolean {
+  return isBackUntold(head) && head.episodes > 2;
+}
+
 async function studyOf(lesson: Lesson, signal: AbortSignal, options: Options): Promise<Study | undefined> {
   const { store, clusters, redact } = options;
   const head = await store.incidents.head(lesson.incidentId);
@@ -50,7 +61,7 @@ async function studyOf(lesson: Lesson, signal: AbortSignal, options: Options): P
   const learnt = lesson.taught.map(({ fingerprint }) => fingerprint);
   const cause = causeOf(revisions, span, learnt);
   const incident = cause && (await store.incidents.get(head.id, alertsPerInvestigation));
-  if (!cause || !incident || !(lesson.fresh || learnt.includes(cause.finding.fingerprint))) return undefined;
+  if (!cause || !incident || !(teaches(lesson, cause.finding) || isHeldUnseen(head))) return undefined;
   const gate = new Gate({ cluster, redact, signal });
   const sight = await seeChanges(gate, cause.finding);
   const alerts = incident.alerts.flatMap(({ labels }) => labels.alertname ?? []);
@@ -66,15 +77,21 @@ async function finish(tx: Transaction, lesson: Lesson, study: Study | undefined,
   const { incidentId, fresh } = lesson;
   const now = Date.now();
   if (!(await tx.lessons.complete(lesson))) return;
-  const taught = study && (await teach(tx, lesson, study, { expireAfter: options.expireAfter, now }));
+  const { expireAfter } = options;
+  const taught =
+    study && teaches(lesson, study.finding) ? await teach(tx, lesson, study, { expireAfter, now }) : undefined;
   const others = lesson.taught
     .filter(({ fingerprint }) => fingerprint !== taught?.fingerprint)
     .map(({ standing: _, ...rest }) => rest);
   await tx.lessons.record(incidentId, taught ? [...others, taught] : others, taught?.standing?.recovery ?? null);
-  const head = fresh && taught?.standing ? await tx.incidents.head(incidentId) : undefined;
-  if (head) await tellRecovery(tx, head, now);
-  // It reopened before this was known, so its report could not recall it.
-  if (head?.resolvedAt === null && !head.mergedInto) await tx.queue.enqueue(incidentId, head.severity, now);
+  const explained = fresh && taught?.standing !== undefined;
+  const changed = study?.changes.some(({ at }) => at > lesson.span.from);
+  const head = explained || changed ? await tx.incidents.head(incidentId) : undefined;
+  if (!head) return;
+  if (explained) await tellRecovery(tx, head, now);
+  // If it reopened before its end was explained, its report could not recall that.
+  const worthALook = explained ? head.resolvedAt === null : isHeldUnseen(head);
+  if (worthALook && !head.mergedInto) await tx.queue.enqueue(incidentId, head.severity, now);
 }
 
 /** Learns from a batch of the incidents that have ended. The cluster is read outside any transaction. True if any. */

@@ -5,7 +5,7 @@ import { rankFields } from '../../diagnose/changes/touches.ts';
 import { collect } from '../../diagnose/collect.ts';
 import { compact, uniqueBy } from '../../diagnose/collections.ts';
 import type { Touches } from '../../diagnose/fault.ts';
-import { configReferences } from '../../diagnose/graph/config-references.ts';
+import { type ConfigReference, configReferences } from '../../diagnose/graph/config-references.ts';
 import { isWorkload, workloadAt } from '../../diagnose/graph/workloads.ts';
 import { timeOf } from '../../diagnose/time.ts';
 import { World } from '../../diagnose/world.ts';
@@ -16,6 +16,7 @@ import type { FieldChange, Finding } from '../../domain/report.ts';
 import type { Gate } from '../../evidence/gate.ts';
 import type { SeenChange } from '../../knowledge/memory/fixes.ts';
 import { unnumbered } from '../recalled.ts';
+import { dependsOnConfig, touchesOf } from './dependence.ts';
 
 export interface Sight {
   changes: SeenChange[];
@@ -25,15 +26,6 @@ export interface Sight {
 
 const controllers = /^(kube-controller-manager|kube-scheduler|kubelet|k3s)$/;
 const restart = /\.annotations\b.*(restartedAt|checksum|hash)/i;
-
-/** Labels and annotations mend nothing, unless one of them was to blame or they configure an Ingress. */
-function touchesOf({ change }: Finding, ref: Ref): Touches {
-  return ({ path, to }) => {
-    if (change?.fields.some((field) => field.path === path)) return 2;
-    if (path === 'spec.replicas' && to === '0') return 0;
-    return /(^|\.)metadata\./.test(path) && ref.kind !== 'Ingress' ? 0 : 1;
-  };
-}
 
 function lastWrite({ record }: Revision): number {
   const writes = record.metadata?.managedFields?.filter(({ subresource }) => subresource !== 'status') ?? [];
@@ -79,13 +71,18 @@ function changesTo(world: World, ref: Ref, touches: Touches): SeenChange[] {
   return [...edits, { at, object: ref, action: 'created', fields: [] }];
 }
 
+function configMapsOf(world: World, finding: Finding): ConfigReference[] {
+  const { group, kind, namespace, name } = finding.object;
+  if (!isWorkload(finding.object) || !dependsOnConfig(finding)) return [];
+  const { template } = workloadAt(world, { group, kind, namespace, name });
+  return configReferences(template?.spec).filter((each) => each.kind === 'ConfigMap');
+}
+
 /** The faulty object, what was blamed, the workloads whose reference to it could be mended, and its ConfigMaps. */
-function objectsOf(world: World, { object, change, path }: Finding): Ref[] {
+function objectsOf({ object, change, path }: Finding, maps: readonly ConfigReference[]): Ref[] {
   const users = path.map((step) => step.object).filter(isWorkload);
   const named = compact([object, change?.object, users.at(-1)]);
   const refs = named.map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }));
-  const references = isWorkload(object) ? configReferences(workloadAt(world, refs[0] ?? object).template?.spec) : [];
-  const maps = references.filter(({ kind }) => kind === 'ConfigMap');
   return uniqueBy([...refs, ...maps.map(({ name }) => refTo('ConfigMap', object.namespace, name))], refKey).filter(
     ({ kind }) => kind !== 'Secret' && kind !== 'Pod',
   );
@@ -95,12 +92,13 @@ function objectsOf(world: World, { object, change, path }: Finding): Ref[] {
 export async function seeChanges(gate: Gate, finding: Finding): Promise<Sight> {
   if (!gate.cluster.live) return { changes: [], view: 'blind' };
   const world = new World(gate.now);
-  const changes = await collect(world, gate, () =>
-    objectsOf(world, finding).flatMap((ref) => {
+  const changes = await collect(world, gate, () => {
+    const maps = configMapsOf(world, finding);
+    return objectsOf(finding, maps).flatMap((ref) => {
       world.find(ref);
-      return changesTo(world, ref, touchesOf(finding, ref));
-    }),
-  );
+      return changesTo(world, ref, touchesOf(finding, ref, maps));
+    });
+  });
   const obstacles = world.blindspots().map(({ read }) => read.obstacle);
   const hidden = finding.object.kind === 'Secret' || obstacles.includes('forbidden');
   const view = obstacles.includes('failed') ? 'failed' : hidden ? 'blind' : 'clear';

@@ -66,11 +66,13 @@ export async function verifiedIn(tx: Transaction, incident: string, fingerprint:
   );
 }
 
-/** Verification watched the fix, where the learner sees only that an end followed it. */
+/** Verification watched the fix, where the learner sees only that an end followed it. A false end credits nothing. */
 function deferring({ verdicts, standing }: Outcome, verified: Taught['verdicts']): Outcome {
   const failed = verified.some(({ summary, worked }) => !worked && standing?.summaries.includes(summary));
   return {
-    verdicts: verdicts.filter(({ summary }) => !verified.some((each) => each.summary === summary)),
+    verdicts: verdicts
+      .filter(({ summary }) => !verified.some((each) => each.summary === summary))
+      .map(({ summary, worked }) => ({ summary, worked: worked && !failed })),
     standing: failed ? undefined : standing,
   };
 }

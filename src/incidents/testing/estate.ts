@@ -38,10 +38,11 @@ export async function openEstate({ live = true, url = undefined } = {}) {
   const apps = new Map();
   const firings = new Map();
   let source;
+  let alter = (objects) => objects;
 
   function current() {
     const objects = [...apps].flatMap(([name, state]) => objectsOf(name, state));
-    source ??= sourceOf([object('Namespace', 'shop'), ...objects], {
+    source ??= sourceOf([object('Namespace', 'shop'), ...alter(objects)], {
       name: 'prod',
       logs: [],
       complete: true,
@@ -92,6 +93,11 @@ export async function openEstate({ live = true, url = undefined } = {}) {
       const state = stateOf(name);
       state.revisions = [...state.revisions.slice(-5), { ...state.revisions.at(-1), ...change, at: Date.now() }];
       state.fault = fault;
+    },
+    /** From now on the cluster holds what `change` makes of the Deployments' objects. */
+    alter(change) {
+      alter = change;
+      source = undefined;
     },
     remove(name) {
       stateOf(name);

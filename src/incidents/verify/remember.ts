@@ -54,9 +54,12 @@ export async function rememberOutcome(
   if (!(await tx.outcomes.add(outcome))) return;
   if (known?.standing === 'wrong') return tx.outcomes.dispute(fingerprint);
 
-  const verdicts = summaries.map((summary) => ({ summary, worked }));
   const taught = await tx.lessons.taught(incident);
   const own = taught.find((each) => each.fingerprint === fingerprint);
+  // What shared the credit for a recovery that was none loses it too.
+  const credited = own?.standing?.summaries ?? [];
+  const sharing = !worked && credited.some((summary) => summaries.includes(summary)) ? credited : [];
+  const verdicts = [...new Set([...summaries, ...sharing])].map((summary) => ({ summary, worked }));
   const disproved = own && (await overrule(tx, incident, own, taught, verdicts));
   const proven = found && provenIn({ ...found.report, findings: [found.finding] });
   const base = known ?? (proven && blank({ ...proven, span: { from: now, to: now } }, expireAfter));

@@ -67,18 +67,48 @@ function isPartOf(earlier: SeenChange, last: SeenChange, later: readonly SeenCha
   return !redone && earlier.action !== 'restarted' && (awaitedRestart || last.at - earlier.at <= oneFixMs);
 }
 
+function blamedFields({ object, fields }: SeenChange, { change }: Finding): FieldChange[] {
+  if (!change || refKey(object) !== refKey(change.object)) return [];
+  return change.fields.filter(({ path }) => fields.some((field) => field.path === path));
+}
+
+/** An alert ends some time after its fault, so the next break can come before that. */
+function breaksAgain(seen: SeenChange, finding: Finding): boolean {
+  const blamed = blamedFields(seen, finding);
+  const isGuilty = ({ path, from, to }: FieldChange): boolean =>
+    from !== to && blamed.some((field) => field.path === path && field.to === to);
+  return blamed.length > 0 && seen.fields.every(isGuilty);
+}
+
+/** Where the blamed field was mended, what was done to other objects at the same time shows nothing either way. */
+function bystanders(together: readonly SeenChange[], finding: Finding): SeenChange[] {
+  const mend = together.find((each) => blamedFields(each, finding).length > 0);
+  if (!mend) return [];
+  return together.filter(({ object, action }) => action !== 'restarted' && refKey(object) !== refKey(mend.object));
+}
+
 /** Which of the changes made during the span ended it, and which did not. Without `standing`, it cleared by itself. */
-export function judge(changes: readonly SeenChange[], { from, to }: Span, { object, change }: Finding): Outcome {
+export function judge(changes: readonly SeenChange[], { from, to }: Span, finding: Finding): Outcome {
+  const { object, change } = finding;
   const guilty = change ? Date.parse(change.at) + stampMs : 0;
-  const tried = changes.filter(({ at }) => at > from - stampMs && at >= guilty && at <= to).sort((a, b) => a.at - b.at);
-  const last = tried.findLast(({ at }) => to - at <= takesEffectMs);
-  const fix = tried.filter((each, index) => last && (each === last || isPartOf(each, last, tried.slice(index + 1))));
+  const made = changes
+    .filter((each) => each.at > from - stampMs && each.at >= guilty && each.at <= to && !breaksAgain(each, finding))
+    .sort((a, b) => a.at - b.at);
+  const final = made.findLast(({ at }) => to - at <= takesEffectMs);
+  const together = made.filter((each, at) => final && (each === final || isPartOf(each, final, made.slice(at + 1))));
+  const aside = bystanders(together, finding);
+  const tried = made.filter((each) => !aside.includes(each));
+  const fix = together.filter((each) => !aside.includes(each));
+  const last = fix.at(-1);
   const byFix = new Map(tried.map((each) => [summaryOf(each, object), fix.includes(each)]));
   const verdicts = [...byFix].map(([summary, worked]) => ({ summary, worked }));
   if (!last) return { verdicts };
   const clauses = fix.map((each) => clauseOf(each, object));
   const recovery = `Recovered ${duration(to - last.at)} after ${listOf(clauses, 3)}`;
-  return { verdicts, standing: { at: last.at, summaries: fix.map((each) => summaryOf(each, object)), recovery } };
+  return {
+    verdicts,
+    standing: { at: (final ?? last).at, summaries: fix.map((each) => summaryOf(each, object)), recovery },
+  };
 }
 
 /** Whether something else was changed between a fix and the next failure, which then is not the fix's fault. */
