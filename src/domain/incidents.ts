@@ -160,6 +160,8 @@ export interface Incidents extends IncidentReader {
   markListed(alert: AlertAddress, run: string, now: number): Promise<void>;
   /** Whether any of its alerts is, or any of that kind. */
   isFiring(id: string, kind?: string): Promise<boolean>;
+  /** Whether one of its alerts has all these labels. */
+  hasAlertWith(id: string, labels: Readonly<Record<string, string>>): Promise<boolean>;
   report(head: IncidentHead): Promise<Report | undefined>;
   /** Stores it under its revision, in place of one that has the same. */
   putReport(id: string, report: Report, now: number): Promise<void>;

@@ -1,7 +1,7 @@
 import type { AlertPolicy, Incident, IncidentHead } from '../domain/incidents.ts';
 import type { Notification, Transaction } from '../domain/work.ts';
 import { flapsAfter } from './flapping.ts';
-import { type Routing, severityFor, widenAudience } from './routing.ts';
+import { candidatesFor, type Routing, severityFor, widenAudience } from './routing.ts';
 import { withdrawAtEnd } from './runs/withdraw.ts';
 
 /** The functions that take this and an incident's head change the head, and leave it to their caller to save it. */
@@ -52,9 +52,11 @@ export async function tell(
 /** For a change that is no news to those who know of the incident, but brings it within another channel's match. */
 export async function tellNewcomers(tx: Transaction, head: IncidentHead, occasion: Occasion): Promise<void> {
   const selective = [...(occasion.routes?.values() ?? [])].some(({ match }) => match);
-  const sample = selective && head.told === 'open' && head.resolvedAt === null && (await sampleOf(tx, head));
+  if (!selective || head.told !== 'open' || head.resolvedAt !== null) return;
+  const audience = await tx.threads.audience(head.id);
+  const sample = candidatesFor(head, audience, occasion).length > 0 && (await sampleOf(tx, head));
   if (!sample) return;
-  const joining = await widenAudience(tx, { head, sample, audience: await tx.threads.audience(head.id) }, occasion);
+  const joining = await widenAudience(tx, { head, sample, audience }, occasion);
   await tx.outbox.add(joining, notificationOf('report', head, sample), occasion.now);
 }
 

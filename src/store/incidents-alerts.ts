@@ -3,10 +3,14 @@ import type { Alert } from '../domain/alerts.ts';
 import type { Episode, Incident, Incidents } from '../domain/incidents.ts';
 import type { Database } from './schema.ts';
 
-type AlertMethods = Pick<Incidents, 'alert' | 'putAlert' | 'markListed' | 'isFiring' | 'unheard' | 'firing'>;
+type AlertMethods = Pick<
+  Incidents,
+  'alert' | 'putAlert' | 'markListed' | 'isFiring' | 'hasAlertWith' | 'unheard' | 'firing'
+>;
 
 // A literal, because the partial index is not used for a parameter.
 const firing = sql.lit('firing' as const);
+const alertsSearched = 5000;
 
 /** All of an incident's alerts as they arrived, or a sample. */
 export async function alertsOf(
@@ -94,6 +98,20 @@ export function alertsIn(db: Database): AlertMethods {
     async isFiring(id, kind) {
       const all = db.selectFrom('alerts').select('status').where('incident_id', '=', id).where('status', '=', 'firing');
       return (await (kind ? all.where('kind', '=', kind) : all).limit(1).executeTakeFirst()) !== undefined;
+    },
+
+    async hasAlertWith(id, labels) {
+      const wanted = Object.entries(labels);
+      let rows = db.selectFrom('alerts').select('body').where('incident_id', '=', id);
+      for (const [name, value] of wanted) {
+        const pair = `${JSON.stringify(name)}:${JSON.stringify(value)}`.replace(/[!%_]/g, '!$&');
+        rows = rows.where(sql<boolean>`body like ${`%${pair}%`} escape '!'`);
+      }
+      // The text only narrows the search: an annotation may hold the same pair, and SQLite ignores letter case.
+      return (await rows.limit(alertsSearched).execute()).some(({ body }) => {
+        const alert = JSON.parse(body) as Alert;
+        return wanted.every(([name, value]) => alert.labels[name] === value);
+      });
     },
 
     unheard: (before, limit) =>

@@ -58,16 +58,16 @@ function incidentOf(
   };
 }
 
-async function load(db: Database, row: IncidentRow, limit?: number): Promise<Incident> {
+async function load(db: Database, row: IncidentRow, fleet: boolean, limit?: number): Promise<Incident> {
   const survivor = await survivorOf(db, row);
   const alerts = await alertsOf(db, survivor.id, limit);
   const report = await reportOf(db, survivor);
-  const withAlike = await alikeIn(db, [survivor]);
+  const withAlike = await alikeIn(db, fleet ? [survivor] : []);
   return incidentOf(row, survivor, { ...alerts, report: report ? withAlike(survivor, report) : null });
 }
 
 /** Three queries for any number of incidents, of which none is merged. */
-async function loadPage(db: Database, rows: IncidentRow[]): Promise<Incident[]> {
+async function loadPage(db: Database, rows: IncidentRow[], fleet: boolean): Promise<Incident[]> {
   if (rows.length === 0) return [];
   const ids = rows.map(({ id }) => id);
   const alertsById = await alertsOfEach(db, ids);
@@ -80,7 +80,7 @@ async function loadPage(db: Database, rows: IncidentRow[]): Promise<Incident[]> 
     .where('incidents.id', 'in', ids)
     .execute();
   const reports = new Map(latest.map(({ incident_id, body }) => [incident_id, JSON.parse(body) as Report]));
-  const withAlike = await alikeIn(db, rows);
+  const withAlike = await alikeIn(db, fleet ? rows : []);
   return rows.map((row) => {
     const report = reports.get(row.id);
     const alerts = alertsById.get(row.id) ?? [];
@@ -104,14 +104,15 @@ async function save(db: Database, head: IncidentHead, now: number): Promise<void
     .execute();
 }
 
-export function incidentsIn(db: Database): Incidents {
+/** Without `fleet` there is one cluster, so no cause is looked for in others. */
+export function incidentsIn(db: Database, fleet = true): Incidents {
   const rows = () => db.selectFrom('incidents').selectAll();
   return {
     ...alertsIn(db),
 
     async get(id, limit) {
       const row = await rowOf(db, id);
-      return row && load(db, row, limit);
+      return row && load(db, row, fleet, limit);
     },
 
     async list({ limit, cursor, state }) {
@@ -119,7 +120,7 @@ export function incidentsIn(db: Database): Incidents {
         .where('state', state ? '=' : '<>', state ?? 'merged')
         .orderBy('id', 'desc');
       const found = await (cursor ? newest.where('id', '<', cursor) : newest).limit(limit + 1).execute();
-      const items = await loadPage(db, found.slice(0, limit));
+      const items = await loadPage(db, found.slice(0, limit), fleet);
       return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
     },
 
@@ -186,7 +187,7 @@ export function incidentsIn(db: Database): Incidents {
         .onConflict((conflict) => conflict.columns(['incident_id', 'revision']).doUpdateSet({ body }))
         .execute();
       await putGist(db, id, report);
-      await putSharedCause(db, id, report);
+      if (fleet) await putSharedCause(db, id, report);
     },
   };
 }

@@ -42,9 +42,9 @@ async function backlog({ db, jobsIn }: Backend, now: number): Promise<Backlog> {
 
 type Opened = Store & { journal: JournalStore };
 
-/** Opens the database that `storage.url` names, and brings its schema up to date. */
-export async function openStore(url: string): Promise<Opened> {
-  return storeOver(await openBackend(url));
+/** Opens the database that `storage.url` names, and brings its schema up to date. One cluster is no `fleet`. */
+export async function openStore(url: string, { fleet = true } = {}): Promise<Opened> {
+  return storeOver(await openBackend(url), fleet);
 }
 
 /** For reading beside a server: it creates, locks and migrates nothing. Undefined if no server has set it up. */
@@ -53,7 +53,7 @@ export async function peekStore(url: string, timeoutMs: number): Promise<Opened 
   return backend && storeOver(backend);
 }
 
-export function storeOver(backend: Backend): Opened {
+export function storeOver(backend: Backend, fleet = true): Opened {
   const { db, jobsIn } = backend;
   const witness = { id: randomUUID(), since: Date.now() };
   const commits = groupCommits(db);
@@ -62,7 +62,7 @@ export function storeOver(backend: Backend): Opened {
       commits.transact((tx) =>
         work({
           inbox: inboxIn(tx),
-          incidents: incidentsIn(tx),
+          incidents: incidentsIn(tx, fleet),
           queue: queueOver(jobsIn(tx)),
           outbox: outboxIn(tx),
           threads: threadsIn(tx),
@@ -79,7 +79,7 @@ export function storeOver(backend: Backend): Opened {
           updateTurns: updateTurnsIn(tx),
         }),
       ),
-    incidents: incidentsIn(db),
+    incidents: incidentsIn(db, fleet),
     history: historyIn(db),
     views: searchIn(db),
     chatEvents: chatEventsIn(db),
