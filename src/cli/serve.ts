@@ -52,7 +52,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
   const outbound = openChannels(config, threads, (call, party) => telemetry.called(call, party), traces);
   const channels = [...outbound.channels.keys()];
   const sources = await openClusters(config, flags);
-  const store = await openStore(config.storage.url);
+  const store = await openStore(config.storage.url, { fleet: sources.length > 1 });
   const telemetry = createTelemetry(outputs, store, channels);
   const model = await openModelWork(config, telemetry);
   const identities = guardIdentities(sources, {
@@ -67,6 +67,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     .map((cluster) => withRecall(withJournal(cluster, store.journal), recall));
   const senders = openAlertmanagers(sources, config, telemetry);
   const proposals = await openProposals(config, { store, clusters, telemetry, channels, routes: outbound.routes });
+  let wakeRuns: (() => void) | undefined;
   const board = openBoard(config, {
     channels,
     store,
@@ -75,13 +76,14 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     routes: outbound.routes,
     proposals: proposals?.desk,
     hasModel: model !== undefined,
+    onQueued: () => wakeRuns?.(),
   });
   try {
     const audits = openAuditSchedule(config, board, telemetry);
     const stopping = stopSignal();
     await identities.beforeStart();
     const redact = config.redact.patterns;
-    const { url, stop } = await startServer({
+    const { url, stop, ...server } = await startServer({
       listen: config.server.listen,
       access,
       store: board.store,
@@ -108,6 +110,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
     proposals?.wake();
+    wakeRuns = server.wakeRuns;
     board.start();
     audits?.wake();
     const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });

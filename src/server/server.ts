@@ -36,6 +36,7 @@ export interface Server {
   url: string;
   /** As the webhooks do. */
   receive: Pipeline['receive'];
+  wakeRuns: Pipeline['wakeRuns'];
   /** Ends requests and work in progress. What takes too long is left for the next start. */
   stop(): Promise<void>;
 }
@@ -109,5 +110,5 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     throw error;
   });
   phase = 'running';
-  return { url, receive: pipeline.receive, stop };
+  return { url, receive: pipeline.receive, wakeRuns: pipeline.wakeRuns, stop };
 }

@@ -83,6 +83,7 @@ async function settle(
     caller: callerOf(said, options),
     runs: createRunDesk({ ...within, onQueued() {} }),
     memory: createMemoryDesk(within),
+    tasks: options.tasks,
   };
   const intent = permitted(said, options.users);
   const response = await (said.run ? report(said.run, turn) : respond(intent, turn, looked));

@@ -1,3 +1,4 @@
+import { investigator } from '../../domain/agents.ts';
 import type { Card } from '../../domain/chat.ts';
 import type { Intent, Said } from '../../domain/chat-events.ts';
 import type { Incident } from '../../domain/incidents.ts';
@@ -5,12 +6,13 @@ import type { Report } from '../../domain/report.ts';
 import { clip, sentence } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
 import type { MemoryDesk } from '../../knowledge/memory/curate.ts';
+import { isFleetSweep } from '../morning/fleet.ts';
 import type { RunDesk } from '../runs/desk.ts';
 import { answerCard, helpCard, notice, refusalCard, statusCard } from './answers.ts';
 import { decide, isWaiting, waitingCard } from './approvals.ts';
 import type { Looked } from './look.ts';
 import { decideOnProposal } from './proposals.ts';
-import { openTasksCard } from './tasks.ts';
+import { openTasksCard, type TaskPort } from './tasks.ts';
 
 /** One event being handled. The desks write within `tx`, so the deed and its reply are stored together or not at all. */
 export interface Turn {
@@ -22,6 +24,7 @@ export interface Turn {
   caller: { name: string; can: readonly string[] };
   runs: RunDesk;
   memory: MemoryDesk;
+  tasks?: TaskPort | undefined;
   hasModel: boolean;
   now: number;
 }
@@ -34,7 +37,17 @@ export interface Response {
   follow?: { run: string; call: string | null };
 }
 
-async function ask(question: string, { runs, incident, caller }: Turn): Promise<Response> {
+/** A run is about one cluster, so the board takes the question, and answers in the same thread. */
+async function askFleet(request: string, tasks: TaskPort, { tx, said, caller }: Turn): Promise<Response> {
+  const { channel, id, message: thread } = said;
+  const asked = { request, key: `${channel} ${id}`, chat: { channel, thread } };
+  const task = await tasks.add({ ...asked, kind: 'question', agent: investigator }, caller, tx);
+  return 'declined' in task ? { card: notice(task.reason) } : {};
+}
+
+async function ask(question: string, turn: Turn): Promise<Response> {
+  const { runs, tasks, incident, caller } = turn;
+  if (tasks && incident.cluster === '' && isFleetSweep(incident)) return askFleet(question, tasks, turn);
   const run = await runs.ask({ question, incident: incident.id }, caller);
   return 'declined' in run ? { card: notice(run.reason) } : { follow: { run: run.id, call: null } };
 }
