@@ -4,6 +4,10 @@ import { fingerprintOf } from '../../src/domain/alerts.ts';
 import { present } from '../../src/domain/reads.ts';
 import { builtInEngine } from '../../src/engines/built-in.ts';
 import { answering, calling, scriptedModel } from '../../src/engines/testing/scripted.ts';
+import { auditCluster } from '../../src/fleet/audit/audit.ts';
+import { recordingAudits } from '../../src/fleet/audit/record.ts';
+import { createTaskDesk } from '../../src/fleet/board/desk.ts';
+import { bench, planner } from '../../src/fleet/board/testing/bench.ts';
 import { investigate } from '../../src/incidents/investigate.ts';
 import { patchOf, signal, testWorld } from '../../src/incidents/proposals/testing/world.ts';
 import { draftOf } from '../../src/knowledge/memory/curate-entries.ts';
@@ -243,4 +247,56 @@ it('shows a proposal as it comes, and approves only the diff that was read', asy
   await button(page, 'I have read the new diff').click();
   await button(page, 'Approve this diff').click();
   await holds(rows(page, 'History').last(), 'Approved by ops.');
+});
+
+it('takes a request on a phone, unblocks it, and shows its audit', async () => {
+  let board;
+  const tasks = {};
+  const site = await startSite({
+    tasks,
+    async seed(store) {
+      board = await bench(store);
+      // The page learns of a change by its time.
+      Object.defineProperty(board.clock, 'now', { get: Date.now });
+      const plan = () => planner({ clusters: ['eu', 'us'], kind: 'audit' });
+      Object.assign(tasks, createTaskDesk({ store, planner: plan, redact: [] }));
+    },
+  });
+  const page = await visit(site, '/tasks', { ...phone, allow: /status of 4\d\d/ });
+  const main = page.locator('main');
+  await page.getByLabel('New request').fill(`Audit ${markup}`);
+  await button(page, 'Add').click();
+  await holds(main, '0 of 2 clusters');
+  const [eu, us] = await board.claim();
+  await board.finish(eu, { summary: 'Audited.' });
+  await board.settle(us, { outcome: 'blocked', needs: { text: `No token ${markup}` } });
+  await holds(main, 'What it needs');
+  await expectSound(page);
+  await page.getByRole('link', { name: 'Tasks', exact: true }).click();
+  await holds(page.getByRole('region', { name: 'Needs a person' }), 'No token');
+  await expectSound(page);
+  await page.getByRole('list', { name: 'Blocked' }).getByRole('link').click();
+  await page.getByLabel('Your reply').fill('Renewed');
+  await button(page, 'Reply').click();
+  await holds(main, 'ops replied');
+
+  await board.finish((await board.claim())[0], { summary: 'Audited.' });
+  const [parent] = await board.claim();
+  const cluster = await recorded('liveness-path-changed', 'eu');
+  const { report } = await auditCluster({ cluster, settings: {}, redact: [], signal });
+  const [{ title, fingerprint, remedy }] = report.findings;
+  remedy.edit = { fields: [{ path: 'spec.replicas', from: 1, to: 2 }], basis: 'One is too few.' };
+  const found = async () => ({ outcome: 'done', result: { summary: report.summary, report } });
+  const perform = recordingAudits(found, { store: site.store, channels: [], scheduled: false });
+  await board.settle(parent, await perform({ task: parent.task, step: 0 }, signal));
+  await holds(main, `New (${report.findings.length})`);
+
+  await page.goto('/audits');
+  await page.getByRole('list', { name: 'Audits' }).getByRole('link').click();
+  await page.locator('summary', { hasText: title }).first().click();
+  const sent = page.waitForRequest('**/api/v1/proposals');
+  await button(page, 'Propose this fix').click();
+  expect((await sent).postDataJSON()).toEqual({ audit: parent.task.id, fingerprint });
+  await holds(page.getByRole('alert'), 'repositor');
+  await expectSound(page);
 });
