@@ -39,7 +39,7 @@ function created(object: KubeObject): number | undefined {
   return timeOf(object.metadata?.creationTimestamp);
 }
 
-/** A rollback re-uses the old record, so its age says nothing; its pods are as old as the rollback. */
+/** A rollback re-uses the old record, so its age says nothing; its pods are as old as the rollback, unless they are leaving. */
 function revision(
   record: KubeObject,
   number: number,
@@ -51,7 +51,10 @@ function revision(
     ?.map(({ time }) => timeOf(time))
     .sort()
     .at(-1);
-  const at = (rollback ? (earliest(pods.map(created)) ?? touched) : undefined) ?? created(record);
+  const staying = pods.filter(({ metadata }) => !metadata?.deletionTimestamp);
+  const at =
+    (rollback ? (earliest((staying.length > 0 ? staying : pods).map(created)) ?? touched) : undefined) ??
+    created(record);
   return { number, record, template: template ?? {}, at, rollback, pods, works: pods.some(isReady) };
 }
 

@@ -56,3 +56,17 @@ test('a change that nothing ties to the crash is hedged, and a cosmetic one is n
   expect(remedy.commands.join()).not.toContain('undo');
   expect((await findingFor('LOG_COLOR')).change).toBeNull();
 });
+
+test("a rollback is dated by its own pods, not by one left from the ReplicaSet's earlier life", async () => {
+  const annotations = { 'deployment.kubernetes.io/revision-history': '1' };
+  const items = deployment(
+    'api',
+    { spec: limited('256Mi') },
+    { spec: limited('16Mi'), annotations, pods: [...oom, ...oom] },
+  );
+  const [leaving, fresh] = items.slice(-2);
+  leaving.metadata.deletionTimestamp = ago(70);
+  fresh.metadata.creationTimestamp = ago(60);
+  const [finding] = (await reportOn(items)).findings;
+  expect(finding.change).toMatchObject({ via: 'rollback', at: ago(60) });
+});
