@@ -21,12 +21,19 @@ function allLanes() {
     .filter((file) => file.endsWith('.test.ts'))
     .map((file) => `test/live/${file}`);
   const laneOf = (file) => /^\/\/ lane: (side|last)\b/.exec(readFileSync(file, 'utf8'))?.[1] ?? 'lab';
-  const command = (lane) => [...vitest, ...files.filter((file) => laneOf(file) === lane)];
+  const inLane = (lane) => files.filter((file) => laneOf(file) === lane);
   // The other lanes yield the processor to the lab's deadlines, and fail at once if they reach for the cluster.
   const noCluster = { KUBECONFIG: devNull, LAB_READONLY_KUBECONFIG: devNull };
-  const aside = (lane) => runLane(lane, ['nice', ...command(lane)], noCluster);
-  const lab = runLane('lab', command('lab'));
-  return [lab, aside('side'), lab.then(() => aside('last'))];
+  // They share one list and take from its two ends, so that they finish together.
+  const waiting = [...inLane('side'), ...inLane('last')];
+  async function aside(name, take) {
+    let passed = true;
+    for (let file = take(); file; file = take())
+      passed = (await runLane(name, ['nice', ...vitest, file], noCluster)).passed && passed;
+    return { name, passed };
+  }
+  const lab = runLane('lab', [...vitest, ...inLane('lab')]);
+  return [lab, aside('side', () => waiting.shift()), lab.then(() => aside('last', () => waiting.pop()))];
 }
 
 const filters = process.argv.slice(2);
