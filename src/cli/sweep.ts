@@ -24,6 +24,8 @@ interface Swept {
   save(): Promise<(string | undefined)[]>;
 }
 
+const savesAtOnce = 16;
+
 /** Many clusters are named "default" or "kubernetes", so a live one is also told by the uid of its kube-system. */
 async function identityOf(gate: Gate): Promise<string> {
   if (!gate.cluster.live) return 'files';
@@ -81,8 +83,9 @@ async function sweepFleet(config: Config, flags: Flags): Promise<Swept> {
   });
   async function save(): ReturnType<Swept['save']> {
     const notes: (string | undefined)[] = [];
-    for (const { cluster } of outcomes.filter((outcome) => 'value' in outcome)) {
-      notes.push(...((await saves.get(cluster)?.()) ?? []));
+    const due = outcomes.flatMap((outcome) => ('value' in outcome && saves.get(outcome.cluster)) || []);
+    while (due.length > 0) {
+      notes.push(...(await Promise.all(due.splice(0, savesAtOnce).map((each) => each()))).flat());
     }
     return notes;
   }

@@ -24,7 +24,7 @@ interface Options {
   /** The kubeconfig, if it was read already. */
   loaded?: Kubeconfig;
   timeoutMs?: number;
-  /** Reads share one HTTP/2 connection where they can. For a short visit to many clusters, where handshakes dominate. */
+  /** For a command that reads many clusters: one HTTP/2 connection if it can, and time limits that allow for its load. */
   multiplex?: boolean;
   env?: NodeJS.ProcessEnv;
 }

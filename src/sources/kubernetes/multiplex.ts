@@ -3,6 +3,7 @@ import type { ClientHttp2Session } from 'node:http2';
 import type { Readable } from 'node:stream';
 import { type ConnectionOptions, connect } from 'node:tls';
 import { checkNetwork, Failure } from './failures.ts';
+import { patientLimit } from './time-limit.ts';
 
 /** A request under way, in either version of HTTP. */
 export interface Sending {
@@ -96,8 +97,9 @@ export class Multiplex {
   async #connect(): Promise<ClientHttp2Session | undefined> {
     const socket = connect({ ...this.#options, ALPNProtocols: ['h2', 'http/1.1'] }).setNoDelay();
     this.#open.add(socket);
-    const late = new Failure('connect', `no connection in ${this.#connectMs / 1000} s`, checkNetwork);
-    const timer = setTimeout(() => socket.destroy(late), this.#connectMs);
+    const limit = patientLimit(this.#connectMs, () =>
+      socket.destroy(new Failure('connect', `no connection in ${this.#connectMs / 1000} s`, checkNetwork)),
+    );
     const [http2] = await Promise.all([
       import('node:http2'),
       new Promise((resolve, reject) => {
@@ -105,7 +107,7 @@ export class Multiplex {
         socket.once('close', () => reject(new Failure('reset', 'the connection was reset', checkNetwork)));
       }),
     ]).finally(() => {
-      clearTimeout(timer);
+      limit.clear();
       this.#open.delete(socket);
     });
     this.#usable &&= socket.alpnProtocol === 'h2' && !socket.destroyed;

@@ -16,6 +16,7 @@ import { Multiplex, type Progress, type Sending } from './multiplex.ts';
 import { isReadOnlyPath, type Review, reviewPaths } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { hostOf, isLoopback, portOf } from './proxy-choice.ts';
+import { patientLimit, strictLimit, type TimeLimit } from './time-limit.ts';
 import { unlessAborted } from './turns.ts';
 
 export interface Exchange {
@@ -138,15 +139,15 @@ export class Transport {
     const finish = (error?: unknown): void => {
       if (settled) return;
       settled = true;
-      for (const timer of [connecting, idle, overall]) clearTimeout(timer);
+      for (const limit of [connecting, idle, overall]) limit.clear();
       signal.removeEventListener('abort', cancel);
       if (error) sent?.destroy();
       done(error);
     };
     const cancel = (): void => finish(new Failure('answer', 'the read was cancelled'));
     const brokeOff = (): void => finish(new Failure('answer', 'the answer broke off'));
-    const after = (ms: number, ...failure: ConstructorParameters<typeof Failure>): NodeJS.Timeout =>
-      setTimeout(() => finish(new Failure(...failure)), ms);
+    const after = (ms: number, ...failure: ConstructorParameters<typeof Failure>): TimeLimit =>
+      (this.#multiplexes ? patientLimit : strictLimit)(ms, () => finish(new Failure(...failure)));
     const connecting = after(this.#connectMs, 'connect', `no connection in ${this.#connectMs / 1000} s`, checkNetwork);
     const idle = after(this.#timeoutMs, 'silent', `it was silent for ${seconds} s`, "Check the API server's health.");
     const overall = after(this.#timeoutMs * slowBodyFactor, 'answer', 'the answer came too slowly');
@@ -154,8 +155,8 @@ export class Transport {
 
     function receive(status: number, headers: IncomingHttpHeaders, response: Readable): void {
       answered = true;
-      clearTimeout(connecting);
-      idle.refresh();
+      connecting.clear();
+      idle.restart();
       const take = onHead(status, headers);
       response.on('error', brokeOff);
       const gzipped = headers['content-encoding'] === 'gzip';
@@ -165,7 +166,7 @@ export class Transport {
         if (settled) return void body.destroy();
         try {
           take(chunk);
-          idle.refresh();
+          idle.restart();
         } catch (error) {
           finish(error instanceof Failure ? error : new Failure('answer', 'the answer could not be processed'));
         }
@@ -173,7 +174,7 @@ export class Transport {
     }
     try {
       sent = start({
-        connected: () => clearTimeout(connecting),
+        connected: () => connecting.clear(),
         answered: receive,
         failed: (error) => (answered ? brokeOff() : finish(error)),
       });
