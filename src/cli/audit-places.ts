@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { isMap, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { groupBy } from '../diagnose/collections.ts';
 import type { Worktree } from '../domain/gitops.ts';
 import type { Finding, Report } from '../domain/report.ts';
 import { filesUnder } from '../sources/files/folder.ts';
-import { decode } from '../sources/files/text.ts';
+import { readText } from '../sources/files/text.ts';
 
 interface Place {
   key: string;
@@ -18,12 +18,14 @@ interface Place {
 /** Manifests are small. A dump is not worth parsing twice. */
 const maxBytes = 4 * 2 ** 20;
 
+const keyOf = (kind: unknown, name: unknown): string => `${String(kind).toLowerCase()} ${name}`;
+
 function placesIn(text: string, path: string): Place[] {
   const lineCounter = new LineCounter();
   return parseAllDocuments(text, { lineCounter, uniqueKeys: false }).flatMap(({ contents }) => {
     const items: unknown = isMap(contents) ? contents.get('items') : undefined;
     return (isSeq(items) ? items.items : [contents]).filter(isMap).map((node) => ({
-      key: `${node.get('kind')} ${node.getIn(['metadata', 'name'])}`,
+      key: keyOf(node.get('kind'), node.getIn(['metadata', 'name']) ?? node.getIn(['metadata', 'generateName'])),
       namespace: node.getIn(['metadata', 'namespace']),
       path,
       line: lineCounter.linePos(node.range?.[0] ?? 0).line,
@@ -40,7 +42,9 @@ async function placesUnder(root: string): Promise<Place[]> {
     // A pipe cannot be read a second time.
     if (!about.isFile() || bytes + about.size > maxBytes) continue;
     bytes += about.size;
-    places.push(placesIn(decode(await readFile(file)), relative('.', resolve(file)).replaceAll(sep, '/')));
+    places.push(
+      placesIn(await readText(file, { what: 'manifest', maxBytes }), relative('.', resolve(file)).replaceAll(sep, '/')),
+    );
   }
   return places.flat();
 }
@@ -75,7 +79,7 @@ export async function withPlaces(report: Report, roots: readonly string[]): Prom
   const byKey = groupBy(found.flat(), ({ key }) => key);
   function placed<T extends Pick<Finding, 'object' | 'file'>>(entry: T): T {
     const { kind, name, namespace } = entry.object;
-    const named = byKey.get(`${kind} ${name}`) ?? [];
+    const named = byKey.get(keyOf(kind, name)) ?? [];
     const exact = named.filter((place) => place.namespace === namespace);
     const [only, another] = exact.length > 0 ? exact : named.filter((place) => place.namespace === undefined);
     if (entry.file || !only || another) return entry;

@@ -72,6 +72,19 @@ it("gives a manifest's path from the working folder", async () => {
   expect(['deploy/gitops', '.', relative('.', '..')].map(pathAt)).toEqual(['deploy/gitops/a.yaml', 'a.yaml', 'a.yaml']);
 });
 
+it.each([
+  ['a generated name', pod(true).replace('name: debug', 'generateName: debug-'), 'debug-'],
+  ['a kind in capitals', pod(true).replace('Pod', 'POD'), 'debug'],
+  ['bare carriage returns', pod(true).replaceAll('\n', '\r'), 'debug'],
+])('finds and places a manifest with %s', async (_, manifest, name) => {
+  const { audit, folder } = bench();
+  const report = await audit(manifest);
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(folder);
+  const { findings } = await withPlaces(report, [folder]).finally(() => cwd.mockRestore());
+  expect(findings).toMatchObject([{ object: { kind: 'Pod', name }, file: { path: 'pod.yaml', line: 1 } }]);
+  expect(report.summary).toContain('1 finding in the input');
+});
+
 it('has doctor catch a misspelt rule', async () => {
   const check = (rule) => Promise.all(checkAudit({ clusters: [], audit: { exceptions: [{ rule, reason: 'CNI' }] } }));
   expect(await check('privileged-container')).toMatchObject([{ status: 'ok' }]);

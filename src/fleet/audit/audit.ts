@@ -80,7 +80,8 @@ function reportOf(gate: Gate, results: readonly CheckResult[], order: AuditOrder
   const gaps = [...gapsOf(blindspots), ...results.flatMap((result) => result.gaps), ...(gitless ? [noGit] : [])];
   const checks = results.map((each) => ({ cluster, check: each.check, against: each.against, unread: unreadOf(each) }));
   const audit = { namespace: namespace || null, checks, excepted, notes: [] };
-  const subject = namespace ? `namespace ${namespace}` : `cluster ${cluster}`;
+  const whole = !gate.cluster.live && cluster === 'file' ? 'the input' : `cluster ${cluster}`;
+  const subject = namespace ? `namespace ${namespace}` : whole;
   const failed = results.some((result) => result.failed) || blindspots.some(({ read }) => read.obstacle === 'failed');
   const told = {
     ...{ subject, alerts: [], ...verdictOf({ subject, findings, audit, absent: [], failed }), findings, audit },

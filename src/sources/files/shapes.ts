@@ -48,6 +48,8 @@ export function adopt(value: unknown, list: Pick<KubeObject, 'apiVersion' | 'kin
   const { metadata } = value;
   value.kind ||= list.kind;
   value.apiVersion ||= list.apiVersion;
+  // A manifest, such as a hook's Job, may leave its name to the server. It then goes by the prefix.
+  if (!metadata.name && typeof metadata.generateName === 'string') metadata.name = metadata.generateName;
   for (const field of ['name', 'namespace', 'resourceVersion']) {
     if (typeof metadata[field] === 'number') metadata[field] = String(metadata[field]);
   }
