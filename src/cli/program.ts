@@ -17,7 +17,8 @@ Examples:
   lookout investigate --from ./cluster-dump  files, without a cluster
   lookout sweep                              what is new, still open or resolved
 
-Exit codes: 0 it ran, 1 --fail-on was met or a check failed, 2 bad usage or input, 3 the cluster could not be reached.`);
+Exit codes: 0 it ran, 1 --fail-on was met or a check failed, 2 bad usage or
+input, 3 the cluster or a server could not be reached.`);
 
 /** A flag means the same in every command that takes it. */
 function sharedFlags(...names: string[]): Option[] {
@@ -152,7 +153,7 @@ function createProgram(): Command {
     exit(exitCodes.ran);
   });
 
-  command('serve', "investigate Alertmanager's alerts as they arrive, and deliver the reports", fleetFlags()).action(
+  command('serve', 'investigate alerts as they arrive, and serve the task board and the web page', fleetFlags()).action(
     async (flags) => {
       await (await import('./serve.ts')).serve(flags);
       exit(exitCodes.ran);
