@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setFlagsFromString } from 'node:v8';
 import { LookoutError } from '../domain/errors.ts';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { Report } from '../domain/report.ts';
@@ -19,6 +20,8 @@ interface Work {
   amend?: ((reading: Reading, report: Report) => Promise<Report>) | undefined;
   signal?: AbortSignal | undefined;
 }
+
+const largeFleet = 64;
 
 /** Whether an investigation was refused because what it names does not exist. */
 export function isMissing(error: unknown): error is LookoutError {
@@ -87,6 +90,8 @@ export async function readFleet(
   config: Config,
   work: Work,
 ): Promise<ClusterOutcome<Report>[]> {
+  // V8 would let the objects of finished clusters pile up to several times what is in use.
+  if (clusters.length > largeFleet) setFlagsFromString('--heap-growing-percent=30');
   const queue = clusters.splice(0).map((source) => ({ name: source.name, held: [source] }));
   const outcomes = await eachCluster(
     queue,
