@@ -105,13 +105,16 @@ it('drafts on "propose", with one message, and tells of a conflict once', async 
   expect(told).toEqual(['The fix has a conflict: Raise it · prod']);
 });
 
-it('posts a proposal that has no incident, and says where to decide', async () => {
+it('posts a proposal that has no incident, with its buttons', async () => {
   const { world, news } = await openRoom(asks, false);
   const { proposal } = await world.desk.request({ cluster: 'prod', request: 'More', by: 'ada' }, signal);
   world.now = Date.now();
   const [{ card, thread }] = await news();
-  expect([thread, card.actions]).toEqual([undefined, []]);
-  expect(read(card)).toContain(`lookout propose --approve ${proposal.id}`);
+  expect(thread).toBeUndefined();
+  const subject = expect.stringContaining(proposal.id);
+  expect(card.actions.map(({ action }) => action)).toEqual(
+    [true, false].map((approve) => ({ type: 'approval', subject, approve })),
+  );
 });
 
 it('offers approval only beside the whole diff, and never without threads', async () => {

@@ -86,7 +86,7 @@ export async function askServer(api: ApiClient, flags: Flags, confirm?: Confirm)
     flags.digest ??
     (approved ? await agreedDigest(api, id, confirm) : (await api.get<Proposal>(`/proposals/${id}`)).patch.digest);
   if (digest === undefined) return undefined;
-  const decided = await api.post<Proposal>(`/proposals/${id}/approval`, { approved, digest });
+  const decided = await api.post<Proposal>(`/proposals/${id}/approval`, { approve: approved, digest });
   return `${json ? visibleJson(decided, 2) : plainLine(`${decided.patch.title}: ${decided.reason}`)}\n`;
 }
 

@@ -88,10 +88,10 @@ export const orderBody = z
 
 export const approvalBody = z.strictObject(
   {
-    approved: z.boolean('approved must be true or false.'),
+    approve: z.boolean('approve must be true or false.'),
     digest: z.string(badDigest).min(1, badDigest).max(100, badDigest),
   },
-  'Send a JSON object with approved and digest, and no other keys.',
+  'Send a JSON object with digest and approve, and no other keys.',
 );
 
 export const proposalsQuery = z.object({

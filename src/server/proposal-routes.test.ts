@@ -28,7 +28,7 @@ it('lets anyone who may ask request a change, and only a named approver decide o
     ['named', 'a'],
     ['named', 'a'],
   ]) {
-    statuses.push((await post(`/${id}/approval`, token, { approved: true, digest })).statusCode);
+    statuses.push((await post(`/${id}/approval`, token, { approve: true, digest })).statusCode);
   }
   expect(statuses).toEqual([403, 409, 200, 409]);
   expect(await desk.get(id)).toMatchObject({ state: 'publishing', approval: { by: 'ops', approved: true } });

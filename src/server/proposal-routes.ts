@@ -121,7 +121,8 @@ export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts)
     { schema: proposalSchemas.decide, onRequest: needs('approve') },
     async (request) => {
       const by = callerWith('approve', request, access).name ?? sharedToken;
-      const decided = await fromStore(proposals.decide({ ...request.body, id: request.params.id, by }), telemetry);
+      const { digest, approve: approved } = request.body;
+      const decided = await fromStore(proposals.decide({ id: request.params.id, digest, approved, by }), telemetry);
       if ('refused' in decided) throw new Refusal(decided.refused === 'unknown' ? 404 : 409, decided.reason);
       return decided.proposal;
     },

@@ -118,7 +118,7 @@ async function api(path, body = undefined) {
   return { status: response.status, body: await response.json() };
 }
 
-const approve = ({ id, patch }) => api(`/proposals/${id}/approval`, { approved: true, digest: patch.digest });
+const approve = ({ id, patch }) => api(`/proposals/${id}/approval`, { approve: true, digest: patch.digest });
 const inGitea = ({ name }, path) => fetch(`${gitea.url}/${gitea.owner}/${name}/${path}`).then((page) => page.text());
 const changedLines = (diff) => diff.split('\n').filter((line) => /^[-+] /.test(line));
 

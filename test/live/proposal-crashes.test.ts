@@ -72,7 +72,7 @@ async function estate(name, storageUrl = 'sqlite:lookout.db') {
       alert: () => call('/webhook/alertmanager', webhookToken, readFileSync(join(scenario, 'alert.json'))),
       proposals: async () => (await (await call('/api/v1/proposals', opsToken)).json()).items,
       async approve({ id, patch: { digest } }) {
-        const decision = JSON.stringify({ approved: true, digest });
+        const decision = JSON.stringify({ approve: true, digest });
         return (await call(`/api/v1/proposals/${id}/approval`, opsToken, decision)).status;
       },
     };

@@ -6,8 +6,9 @@ import type { Evidence, Finding, Gap, Report } from '../../domain/report.ts';
 import { clip, count, duration, sentence } from '../../domain/text.ts';
 import type { Changes } from '../changes.ts';
 import { maxQuestionLength } from '../question.ts';
-import { mostPerMinute } from './hear.ts';
 
+/** Requests from one person. */
+export const mostPerMinute = 10;
 const mostChanges = 5;
 const mostEvidence = 3;
 const excerptLines = 6;

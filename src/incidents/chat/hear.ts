@@ -4,6 +4,7 @@ import { clip } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../question.ts';
+import { mostPerMinute } from './answers.ts';
 import { intentOf, remarkIn } from './intent.ts';
 import { awaitsReply } from './tasks.ts';
 
@@ -19,7 +20,6 @@ export interface Wish {
   intent: Intent;
 }
 
-export const mostPerMinute = 10;
 const minuteMs = 60_000;
 const dayMs = 86_400_000;
 

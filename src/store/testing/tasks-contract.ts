@@ -41,7 +41,7 @@ export function tasksContract(fresh: () => Promise<Store>) {
     const [first, ...others] = await store.tasks.tickets();
     const id = children[0]?.task.id;
     expect(first).toEqual({ id, request: parent.task.id, cluster: 'eu', state: 'queued', attempts: 0, dueAt: 5 });
-    expect(others).toHaveLength(200);
+    expect(others.map((ticket) => ticket.id)).toEqual(children.slice(1, 100).map(({ task }) => task.id));
   });
 
   it('keeps contents until they are replaced, and renews only the lease that is stored', async () => {

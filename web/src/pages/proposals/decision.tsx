@@ -14,8 +14,8 @@ export function Decision({ proposal, decided }: { proposal: Proposal; decided():
   if (state !== 'awaiting-approval') return error ? <Failure error={error} /> : null;
   if (!can.includes('approve')) return <p>Only a named user who has “approve” can decide.</p>;
 
-  function decide(approved: boolean): void {
-    void run(() => send('POST', `/api/v1/proposals/${id}/approval`, { approved, digest }).finally(decided));
+  function decide(approve: boolean): void {
+    void run(() => send('POST', `/api/v1/proposals/${id}/approval`, { approve, digest }).finally(decided));
   }
 
   if (digest !== patch.digest) {
