@@ -119,13 +119,19 @@ try {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     // A watch is renewed after 300 s, so the default sees each renewed once.
-    options: { idle: { type: 'string', default: '305' } },
+    options: { idle: { type: 'string', default: '305' }, replicas: { type: 'string', default: '5' } },
   });
   const parts = { sweep: againstOne, audit, large, serve: (all: Fleet) => idle(all, directory, Number(values.idle)) };
   const chosen = positionals.length > 0 ? positionals : ['sweep', 'audit'];
-  const valid = chosen.every((name) => Object.hasOwn(parts, name)) && Number(values.idle) > 0;
-  if (!valid) throw new Error('Usage: bench/fleet.ts [sweep] [audit] [large] [serve [--idle SECONDS]]');
-  fleet = await startFleet(directory, chosen.includes('large') ? Math.max(...largeSizes) : size);
+  const valid =
+    chosen.every((name) => Object.hasOwn(parts, name)) && Number(values.idle) > 0 && /^[1-9]$/.test(values.replicas);
+  if (!valid)
+    throw new Error('Usage: bench/fleet.ts [sweep] [audit] [large] [serve [--idle SECONDS]] [--replicas 1-9]');
+  fleet = await startFleet(
+    directory,
+    chosen.includes('large') ? Math.max(...largeSizes) : size,
+    Number(values.replicas),
+  );
   const figures: Figure[] = [];
   for (const name of chosen) figures.push(...(await parts[name as keyof typeof parts](fleet)));
   publish(figures);

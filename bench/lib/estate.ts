@@ -18,11 +18,12 @@ interface App {
   index: number;
   name: string;
   namespace: string;
+  replicas: number;
   ailment?: Ailment;
 }
 
 const namespaceCount = 50;
-const replicas = 5;
+const usualReplicas = 5;
 const podsPerNode = 50;
 const ailments = new Map<number, Ailment>([
   [107, 'image'],
@@ -40,7 +41,8 @@ function digest(text: string, length: number): string {
 }
 
 function appAt(index: number): App {
-  return { index, name: `app-${index}`, namespace: `team-${index % namespaceCount}`, ailment: ailments.get(index) };
+  const namespace = `team-${index % namespaceCount}`;
+  return { index, name: `app-${index}`, namespace, replicas: usualReplicas, ailment: ailments.get(index) };
 }
 
 /** The objects to fix, the same at every size, as `namespace/Kind/name`. */
@@ -156,6 +158,7 @@ function podStatus(app: App, name: string, podIP: string): object {
 function objectsOf(app: App, nodeCount: number): Manifest[] {
   const { name, namespace, index } = app;
   const labels = { 'app.kubernetes.io/name': name, 'app.kubernetes.io/part-of': namespace };
+  const { replicas } = app;
   const ready = runs(app) ? replicas : 0;
   const revision = (number: number): object => ({ 'deployment.kubernetes.io/revision': `${number}` });
   const counts = { observedGeneration: 1, replicas, readyReplicas: ready, availableReplicas: ready };
@@ -245,7 +248,7 @@ export function estateOf(podCount: number, kubeletPort: number): Manifest[][] {
   ]);
   return [
     [...namespaces, ...Array.from({ length: nodeCount }, (_, index) => node(index, kubeletPort))],
-    ...Array.from({ length: podCount / replicas }, (_, index) => objectsOf(appAt(index), nodeCount)),
+    ...Array.from({ length: podCount / usualReplicas }, (_, index) => objectsOf(appAt(index), nodeCount)),
   ];
 }
 
@@ -255,11 +258,12 @@ export interface SmallEstate {
   broken: string;
 }
 
-/** 40 pods of 8 Deployments in 4 namespaces, on 3 nodes. The variant decides which one is broken, and how. */
-export function smallEstate(variant: number): SmallEstate {
+/** 8 Deployments in 4 namespaces, on 3 nodes. The variant decides which one is broken, and how. */
+export function smallEstate(variant: number, replicas: number): SmallEstate {
   const ailment = (['memory', 'image', 'selector'] as const)[variant % 3];
   const apps = Array.from({ length: 8 }, (_, index): App => {
-    return { ...appAt(index), namespace: `team-${index % 4}`, ailment: index === variant % 8 ? ailment : undefined };
+    const namespace = `team-${index % 4}`;
+    return { ...appAt(index), namespace, replicas, ailment: index === variant % 8 ? ailment : undefined };
   });
   const namespaces = ['default', 'kube-system', ...new Set(apps.map(({ namespace }) => namespace))].flatMap((name) => [
     manifest('v1 Namespace', { name }, {}, {}),

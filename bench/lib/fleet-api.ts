@@ -61,8 +61,8 @@ const common = new Map<string, string>([
   ]),
 ]);
 
-function prepare(variant: number): { broken: string; answer(path: string): Answer } {
-  const { objects, broken } = smallEstate(variant);
+function prepare(variant: number, replicas: number): { broken: string; answer(path: string): Answer } {
+  const { objects, broken } = smallEstate(variant, replicas);
   const bodyOf = answersAbout(objects);
   const built = new Map<string, Answer>();
   function build(path: string): Answer {
@@ -91,9 +91,9 @@ function writeContexts(file: string, members: readonly Member[], authority: Buff
   return file;
 }
 
-export async function startFleet(directory: string, size: number): Promise<Fleet> {
+export async function startFleet(directory: string, size: number, replicas: number): Promise<Fleet> {
   const identity = certify(directory);
-  const variants = Array.from({ length: variantCount }, (_, variant) => prepare(variant));
+  const variants = Array.from({ length: variantCount }, (_, variant) => prepare(variant, replicas));
   const traffic: Traffic = { requests: 0, bytes: 0, handshakes: 0 };
   const open = { sockets: new Set<Socket>(), watches: 0 };
 
