@@ -1,13 +1,14 @@
+// lane: side
 import { spawn } from 'node:child_process';
 import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { firing, resolved } from '../src/incidents/testing/pipeline.ts';
-import { incident as incidentSchema } from '../src/server/schemas.ts';
-import { startReceiver } from '../src/sources/testing/receiver.ts';
-import { temporaryFolder } from '../src/store/testing/temporary.ts';
+import { firing, resolved } from '../../src/incidents/testing/pipeline.ts';
+import { incident as incidentSchema } from '../../src/server/schemas.ts';
+import { startReceiver } from '../../src/sources/testing/receiver.ts';
+import { temporaryFolder } from '../../src/store/testing/temporary.ts';
 
 const cli = resolve('dist/cli.js');
 const [webhookToken, apiToken, channelToken, channelPath] = [1, 2, 3, 4].map(() => randomUUID());

@@ -1,11 +1,12 @@
+// lane: side
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { startReceiver } from '../src/sources/testing/receiver.ts';
-import { temporaryFolder } from '../src/store/testing/temporary.ts';
+import { startReceiver } from '../../src/sources/testing/receiver.ts';
+import { temporaryFolder } from '../../src/store/testing/temporary.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 25_000, interval: 20 });
 const planted = [];
