@@ -15,7 +15,7 @@ import { subjectTables, threadTables } from './threads-tables.ts';
 import { vectorTables } from './vectors-tables.ts';
 
 /** Each entry takes the schema one version further, on SQLite and PostgreSQL alike. Never edit a released one. */
-const migrations: readonly (readonly string[])[] = [
+export const migrations: readonly (readonly string[])[] = [
   [
     inboxTable,
     ...incidentTables,
