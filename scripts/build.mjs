@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { build } from 'esbuild';
 import { demoFiles } from './demo-files.mjs';
 
@@ -133,14 +134,22 @@ for (const [name, contents] of [...files].sort(([a], [b]) => (a === 'cli.js') - 
 for (const name of readdirSync('dist'))
   if (!files.has(name) && name !== 'web' && !name.startsWith('.')) rmSync(`dist/${name}`, { force: true });
 
-// V8 compiles a function when it is first called, so the cache is taken after a run of the demo.
-const saveCache = `
-  const { renameSync, writeFileSync } = require('node:fs');
-  process.argv = [process.execPath, 'lookout', 'demo'];
-  const script = require('./dist/cli.js');
-  process.on('exit', () => {
-    writeFileSync('dist/.cache' + process.pid, script.createCachedData());
-    renameSync('dist/.cache' + process.pid, 'dist/${bundle.name}.cache');
-  });`;
-const { status, stderr } = spawnSync(process.execPath, ['-e', saveCache], { encoding: 'utf8' });
-if (status !== 0) throw new Error(`The built command cannot run its demo: ${stderr}`);
+/** V8 compiles a function when it is first called, so a bundle's cache is taken after a run of one of its commands. */
+function saveCache({ name }, args, expectedStatus) {
+  const program = `
+    const { renameSync, writeFileSync } = require('node:fs');
+    process.argv = [process.execPath, 'lookout', ...${JSON.stringify(args)}];
+    const script = require('./dist/cli.js');
+    process.on('exit', () => {
+      // The server changes this flag, and V8 refuses a cache that was made under other flags than it starts with.
+      require('node:v8').setFlagsFromString('--heap-growing-percent=0');
+      writeFileSync('dist/.cache' + process.pid, script.createCachedData());
+      renameSync('dist/.cache' + process.pid, 'dist/${name}.cache');
+    });`;
+  const { status, stderr } = spawnSync(process.execPath, ['-e', program], { encoding: 'utf8' });
+  if (status !== expectedStatus) throw new Error(`The built command cannot run "${args.join(' ')}": ${stderr}`);
+}
+
+saveCache(bundle, ['demo'], 0);
+// With an empty configuration the server loads its modules, and refuses to start.
+saveCache(server, ['serve', '--config', devNull], 2);

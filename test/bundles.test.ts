@@ -18,6 +18,12 @@ it("keeps the model, MCP and Git libraries out of Lookout's own bundles", () => 
   ]);
 });
 
+it.each(['demo', 'serve'])('starts %s from compiled code that V8 accepts', async (command) => {
+  const program = `process.argv = ['', '', '${command}', '--help'];
+    console.error(require('./dist/cli.js').cachedDataRejected);`;
+  expect((await promisify(execFile)(process.execPath, ['-e', program])).stderr).toBe('false\n');
+});
+
 it('asks a model from the built command, whatever the environment tells the SDK', async () => {
   const dir = mkdtempSync(join(tmpdir(), 'lookout-bundles-'));
   const fake = await startFakeOpenAi([{ text: { claims: [] } }]);
