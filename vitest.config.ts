@@ -21,6 +21,8 @@ export default defineConfig({
           name: 'live',
           include: ['test/live/**/*.test.ts'],
           fileParallelism: false,
+          // The lanes start a process for each file, which would otherwise transform the same source again.
+          experimental: { fsModuleCache: true },
           testTimeout: 300_000,
           hookTimeout: 300_000,
         },

@@ -14,8 +14,8 @@ import { openStore } from '../../../src/store/store.ts';
 
 const secret = () => randomBytes(24).toString('hex');
 const scratch = mkdtempSync(join(tmpdir(), 'lookout-browser-'));
+const pageFolder = fileURLToPath(new URL('../../../dist/web', import.meta.url));
 const cleanups: (() => Promise<unknown>)[] = [];
-let built: Promise<string> | undefined;
 let browser: Promise<Browser> | undefined;
 
 afterAll(async () => {
@@ -23,16 +23,6 @@ afterAll(async () => {
   for (const cleanup of cleanups) await cleanup();
   rmSync(scratch, { recursive: true, force: true });
 });
-
-async function buildPage(): Promise<string> {
-  const { build } = await import('vite');
-  const outDir = join(scratch, 'web');
-  await build({
-    configFile: fileURLToPath(new URL('../../../web/vite.config.ts', import.meta.url)),
-    build: { outDir },
-  });
-  return outDir;
-}
 
 function launch(): Promise<Browser> {
   const find = 'command -v chromium || command -v chromium-browser || true';
@@ -48,13 +38,12 @@ function launch(): Promise<Browser> {
 }
 
 /**
- * The real server in this process, with a fresh build of the page and a database that `seed` fills. The other options
+ * The real server in this process, with the built page and a database that `seed` fills. The other options
  * go to `startServer`. `token` is that of the user "ops", who has every right. It lasts until the test file ends.
  */
 export async function startSite({ seed = async (_store) => {}, ...options } = {}) {
-  built ??= buildPage();
   const store = await openStore(`sqlite:${join(mkdtempSync(join(scratch, 'store-')), 'lookout.db')}`);
-  const [pageFolder] = await Promise.all([built, seed(store)]);
+  await seed(store);
   const tokens = { token: secret(), apiToken: secret(), webhookToken: secret() };
   const access = {
     webhookToken: () => tokens.webhookToken,
