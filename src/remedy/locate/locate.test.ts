@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import { memoryWorktree } from '../testing/worktree.ts';
 import { plainAddress } from './addresses.ts';
 import { locate } from './locate.ts';
-import { originsOf } from './origins.ts';
+import { placesFor } from './origins.ts';
 import { api, deployment, manifest, readsOf, signal, withoutPrograms } from './testing/cluster.ts';
 
 const repoURL = 'git@git.example:Org/gitops';
@@ -126,7 +126,8 @@ describe('by a controller', () => {
   it('lists the origins of a cluster, and what it could not place', async () => {
     const worktrees = [repository(files, { origins: [{ path: 'copy' }, { path: 'apps', clusters: ['far'] }] })];
     const read = readsOf([...flux(), application({ source: { repoURL, path: 'gone' } })]);
-    const { origins, gaps } = await originsOf({ cluster: 'main', worktrees, read, signal });
+    const found = await placesFor({ cluster: 'main', worktrees, read, signal });
+    const [origins, gaps] = [found.filter(({ origin }) => origin), found.flatMap(({ refused }) => refused ?? [])];
     expect(origins.map(({ origin }) => origin.path)).toEqual(['apps', 'copy']);
     expect(gaps).toEqual(['Application ops/shop reads gone, which gitops does not hold. Check that path.']);
   });

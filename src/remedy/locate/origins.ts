@@ -147,18 +147,6 @@ export async function placesFor(survey: Survey): Promise<(Place | Refusal)[]> {
   return [...found, ...(await mappedPlaces(survey))];
 }
 
-/** The origins of `placesFor`, each once. `gaps` names the rest. */
-export async function originsOf(survey: Survey): Promise<{ origins: Omit<Located, 'rendered'>[]; gaps: string[] }> {
-  const found = await placesFor(survey);
-  const origins = found.flatMap((each) =>
-    'refused' in each ? [] : [{ worktree: each.snapshot.worktree, origin: each.origin, base: each.base }],
-  );
-  return {
-    origins: [...new Map(origins.map((each) => [JSON.stringify(each.origin), each])).values()],
-    gaps: [...new Set(found.flatMap((each) => ('refused' in each ? [each.refused] : [])))],
-  };
-}
-
 function deliversHere({ spec }: KubeObject, cluster: string): boolean {
   const { destination, kubeConfig } = (spec ?? {}) as { destination?: Record<string, string>; kubeConfig?: unknown };
   if (destination?.name) return ['in-cluster', cluster].includes(destination.name);
