@@ -5,14 +5,29 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { createInterface } from 'node:readline';
+import { stripVTControlCharacters } from 'node:util';
 
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'live'];
+const REPEATED_LINES = 40;
+/** What each failed run said of its failures. The lanes' output is mixed and long, so the end repeats it. */
+const failures = [];
+
+function failureIn(lines) {
+  const plain = lines.map(stripVTControlCharacters).filter((line) => line.trim());
+  const start = plain.findIndex((line) => /⎯ (Failed|Unhandled|Startup) /.test(line));
+  return start < 0 ? plain.slice(-REPEATED_LINES) : plain.slice(start, start + REPEATED_LINES);
+}
 
 async function runLane(name, [program, ...args], env = {}) {
   const child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const lines = [];
   for (const input of [child.stdout, child.stderr])
-    createInterface({ input }).on('line', (line) => console.log(`${name.padEnd(4)} | ${line}`));
-  const [code] = await once(child, 'close');
+    createInterface({ input }).on('line', (line) => {
+      lines.push(line);
+      console.log(`${name.padEnd(4)} | ${line}`);
+    });
+  const [code, signal] = await once(child, 'close');
+  if (code !== 0) failures.push(`\nIn the ${name} lane, vitest ended with ${code ?? signal}:`, ...failureIn(lines));
   return { name, passed: code === 0 };
 }
 
@@ -38,5 +53,6 @@ function allLanes() {
 
 const filters = process.argv.slice(2);
 const lanes = await Promise.all(filters.length > 0 ? [runLane('live', [...vitest, ...filters])] : allLanes());
+for (const line of failures) console.log(line);
 for (const { name, passed } of lanes) console.log(`The ${name} lane ${passed ? 'passed' : 'FAILED'}.`);
 process.exitCode = lanes.every(({ passed }) => passed) ? 0 : 1;
