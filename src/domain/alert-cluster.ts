@@ -1,3 +1,4 @@
+import { reasonFor } from './gap-kinds.ts';
 import { clip, listOf } from './text.ts';
 
 type Labels = Readonly<Record<string, string>>;
@@ -35,12 +36,9 @@ function spelled(labels: Labels): string {
   return listOf(Object.entries(labels).map(([key, value]) => `${key}="${clip(value, 80)}"`));
 }
 
-/** How a `doubt` begins. */
-export const namesAnother = 'The alert names the cluster';
-
 function doubtOf(labels: Labels, { name, alertLabels }: Addressee): { doubt?: string } {
   if (alertLabels !== 'by-name' || !labels.cluster || labels.cluster === name) return {};
-  const named = `${namesAnother} "${clip(labels.cluster, 80)}", but Lookout read its only one, ${name}.`;
+  const named = reasonFor('other-cluster', `"${clip(labels.cluster, 80)}", but Lookout read its only one, ${name}.`);
   return { doubt: `${named} Set clusters[0].labels to the labels that mean ${name}.` };
 }
 

@@ -87,6 +87,3 @@ export const commitId = /^[\da-f]{7,64}$/i;
 export function isRepositoryPath(path: string): boolean {
   return !/\p{Cc}/u.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
 }
-
-/** How the gap begins that a report has while the search for a commit goes on. */
-export const commitIsLate = 'The commit behind the change was not found within';

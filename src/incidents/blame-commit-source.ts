@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { unlessAborted } from '../domain/abort.ts';
-import { type BlameAnswer, type BlameQuery, commitIsLate, type GitFile } from '../domain/git.ts';
+import { reasonFor } from '../domain/gap-kinds.ts';
+import type { BlameAnswer, BlameQuery, GitFile } from '../domain/git.ts';
 import type { FileEdit, Worktree } from '../domain/gitops.ts';
 import type { Ref } from '../domain/objects.ts';
 import type { ClusterSource, ReadContext } from '../domain/ports.ts';
@@ -71,7 +72,10 @@ export function withBlame(cluster: ClusterSource, worktrees: readonly Worktree[]
   >();
   const late = unknown(
     'over-budget',
-    `${commitIsLate} ${duration(patienceMs)}: Git is slow or busy. If this is its first fetch, "lookout doctor" completes it.`,
+    reasonFor(
+      'commit-late',
+      `${duration(patienceMs)}: Git is slow or busy. If this is its first fetch, "lookout doctor" completes it.`,
+    ),
   );
 
   async function answer(query: BlameQuery, { signal, onCall }: ReadContext): Promise<Read<BlameAnswer>> {

@@ -1,6 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { commitIsLate } from '../domain/git.ts';
-import { subjectNotFound } from './targets-of-alerts.ts';
+import { reasonFor } from '../domain/gap-kinds.ts';
 import { finding, MINUTE, openDesk } from './testing/desk.ts';
 import { firing, resolved, testPipeline } from './testing/pipeline.ts';
 
@@ -24,7 +23,10 @@ it('merges incidents with one root cause, and takes later alerts to the survivor
 it.each([
   ['a note', { findings: [finding('same', { severity: 'info' })] }],
   ['a rule', { findings: [finding('same', { object: { kind: 'AlertRule' } })] }],
-  ['a fault near subjects that are gone', { findings: [finding('same')], gaps: [{ reason: subjectNotFound }] }],
+  [
+    'a fault near subjects that are gone',
+    { findings: [finding('same')], gaps: [{ source: 'kubernetes', reason: reasonFor('subject-gone', '') }] },
+  ],
 ])('does not merge on %s', async (_case, found) => {
   const desk = await openDesk();
   desk.found = () => found;
@@ -72,7 +74,10 @@ it('tries a degraded report again, ever more rarely, and tells only of the recov
 });
 
 const change = { revision: '2', fields: [] };
-const awaitingCommit = { findings: [finding('db', { change })], gaps: [{ source: 'git', reason: commitIsLate }] };
+const awaitingCommit = {
+  findings: [finding('db', { change })],
+  gaps: [{ source: 'git', reason: reasonFor('commit-late', '2 s') }],
+};
 
 it('tells of a commit that Git was too slow to name, once', async () => {
   const desk = await openDesk();

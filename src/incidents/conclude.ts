@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { namesAnother } from '../domain/alert-cluster.ts';
-import { commitIsLate } from '../domain/git.ts';
+import { gapsOfKind, hasGap } from '../domain/gap-kinds.ts';
 import type { Incident, IncidentHead } from '../domain/incidents.ts';
 import { atLeast, type Finding, type Report } from '../domain/report.ts';
 import type { Transaction } from '../domain/work.ts';
@@ -13,7 +12,6 @@ import { severityOf } from './policy.ts';
 import { type ModelPolicy, raiseRun, scheduleRun } from './runs/schedule.ts';
 import { storeRevision, withdrawRun } from './runs/withdraw.ts';
 import { isOneOff } from './special-alerts.ts';
-import { subjectNotFound } from './targets-of-alerts.ts';
 
 interface Conclusion {
   incidentId: string;
@@ -35,7 +33,7 @@ export function digestOf({ status, findings, gaps }: Report): string {
   const facts = findings.map(({ fingerprint, severity, change }) =>
     JSON.stringify([fingerprint, severity, change && [change.object, change.revision, change.fields]]),
   );
-  const doubts = gaps.map(({ reason }) => reason).filter((reason) => reason.startsWith(namesAnother));
+  const doubts = gapsOfKind(gaps, 'other-cluster').map(({ reason }) => reason);
   return createHash('sha256')
     .update([status, ...facts.sort(), ...doubts].join('\n'))
     .digest('base64url');
@@ -48,7 +46,7 @@ function isFault({ severity, object }: Finding): boolean {
 
 /** What was found in the namespace of a subject that is gone may have nothing to do with the alert. */
 function rootCauseOf({ findings: [first], gaps }: Report): string | null {
-  const guessed = gaps.some(({ reason }) => reason.startsWith(subjectNotFound));
+  const guessed = hasGap(gaps, 'subject-gone');
   return first && isFault(first) && !guessed ? first.fingerprint : null;
 }
 
@@ -204,7 +202,7 @@ export async function conclude(tx: Transaction, conclusion: Conclusion, occasion
   if (occasion.proposes && head.resolvedAt === null && head.cause !== null) {
     await tx.proposals.note(head.id, `${head.digest} ${head.episodes}`, now);
   }
-  const awaitsCommit = report.gaps.some(({ reason }) => reason.startsWith(commitIsLate));
+  const awaitsCommit = hasGap(report.gaps, 'commit-late');
   const lacking = report.status === 'degraded' || (awaitsCommit && head.retries < retriesForCommit);
   if (lacking && retry) head.dueAt ??= now + Math.min(firstRetryMs * 2 ** head.retries, longestRetryMs);
   head.retries = lacking ? head.retries + 1 : 0;

@@ -2,6 +2,7 @@ import { maxBy, uniqueBy } from '../diagnose/collections.ts';
 import { workloadKinds } from '../diagnose/graph/workloads.ts';
 import type { World } from '../diagnose/world.ts';
 import type { Alert } from '../domain/alerts.ts';
+import { reasonFor } from '../domain/gap-kinds.ts';
 import { builtIn, matchKind } from '../domain/kinds.ts';
 import { type KubeObject, nameOf, type Objects } from '../domain/objects.ts';
 import { unknown } from '../domain/reads.ts';
@@ -10,9 +11,6 @@ import { subjectOf } from '../domain/subject.ts';
 import { resolveTarget, type Scope } from './targets.ts';
 
 const MAX_SUBJECTS = 50;
-
-/** How the gap begins that says so. */
-export const subjectNotFound = "The alert's subject was not found.";
 
 /**
  * The subjects of the alerts. One that is gone is no error: its workload stands in, or else its namespace.
@@ -78,7 +76,7 @@ function resolveSubject(world: World, target: Target): Scope {
   if (workload && target.type === 'object') {
     return resolveTarget(world, { ...target, kind: workload.kind ?? '', name: nameOf(workload) });
   }
-  if (!world.needs().length) world.doubt(unknown('unavailable', `${subjectNotFound} ${scope.missing.message}`));
+  if (!world.needs().length) world.doubt(unknown('unavailable', reasonFor('subject-gone', scope.missing.message)));
   const around = target.type === 'object' && target.namespace ? resolveTarget(world, widened(target)) : undefined;
   return around && !around.missing ? around : scope;
 }

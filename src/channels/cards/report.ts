@@ -1,5 +1,5 @@
-import { namesAnother } from '../../domain/alert-cluster.ts';
 import type { Card, CardPart } from '../../domain/chat.ts';
+import { namesAnother } from '../../domain/gap-kinds.ts';
 import type { Finding, ModelPart, Report } from '../../domain/report.ts';
 import { clip, listOf } from '../../domain/text.ts';
 import { approvalSubject } from '../../domain/threads.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stoppable } from '../../domain/abort.ts';
 import { messageOf } from '../../domain/errors.ts';
+import { hasGap } from '../../domain/gap-kinds.ts';
 import type { Incident, IncidentHead } from '../../domain/incidents.ts';
 import type { Lesson, Span } from '../../domain/lessons.ts';
 import type { ClusterSource } from '../../domain/ports.ts';
@@ -11,7 +12,6 @@ import { causeOf } from '../../knowledge/memory/admit.ts';
 import type { Observe } from '../activity.ts';
 import { alertsPerInvestigation, clusterNamed } from '../attempt.ts';
 import { tellRecovery } from '../notify.ts';
-import { subjectNotFound } from '../targets-of-alerts.ts';
 import { asProposed } from '../verify/proposed-changes.ts';
 import { isBackUntold } from './relapse.ts';
 import { seeChanges } from './seen-changes.ts';
@@ -56,7 +56,7 @@ async function studyOf(lesson: Lesson, signal: AbortSignal, options: Options): P
   if (!head || !cluster || head.mergedInto) return undefined;
   const span = lesson.fresh ? lesson.span : { from: head.firingSince, to: Date.now() };
   const revisions = (await store.lessons.revisions(head.id)).filter(
-    ({ report }) => !report.gaps.some(({ reason }) => reason.startsWith(subjectNotFound)),
+    ({ report }) => !hasGap(report.gaps, 'subject-gone'),
   );
   const learnt = lesson.taught.map(({ fingerprint }) => fingerprint);
   const cause = causeOf(revisions, span, learnt);
