@@ -61,21 +61,23 @@ const options = {
 };
 
 // The server and doctor are most of the code, and would slow every other command, so those have a bundle without them.
+// Each word here makes the launcher take the full bundle, and its module in src/cli is left out of the lean one.
+const heavyCommands = {
+  serve: './serve.ts',
+  '--serve': './demo-serve.ts',
+  doctor: './doctor.ts',
+  mcp: './mcp.ts',
+  memory: './memory-actions.ts',
+  propose: './propose.ts',
+  tasks: './tasks.ts',
+  audit: './audit.ts',
+};
+
 const [full, lean] = await Promise.all([
   build(options),
   build({
     ...options,
-    external: [
-      ...options.external,
-      './serve.ts',
-      './demo-serve.ts',
-      './doctor.ts',
-      './mcp.ts',
-      './memory-actions.ts',
-      './propose.ts',
-      './tasks.ts',
-      './audit.ts',
-    ],
+    external: [...options.external, ...Object.values(heavyCommands)],
     plugins: [librariesApart(true)],
     minifyIdentifiers: true,
   }),
@@ -113,12 +115,15 @@ const [server, bundle] = [full, lean].map(({ outputFiles: [{ text }] }) => ({
   name: `lookout-${createHash('sha256').update(text).digest('hex').slice(0, 12)}.js`,
   text,
 }));
-const launcher = readFileSync('scripts/launcher.cjs', 'utf8');
+const launcher = readFileSync('scripts/launcher.cjs', 'utf8')
+  .replace("['@HEAVY_COMMANDS@']", JSON.stringify(Object.keys(heavyCommands)))
+  .replace('@SERVER@', server.name)
+  .replace('@BUNDLE@', bundle.name);
 const files = new Map([
   [server.name, server.text],
   [bundle.name, bundle.text],
   ...libraries.map(({ name }, at) => [name, apart[at].outputFiles[0].text]),
-  ['cli.js', launcher.replace('@SERVER@', server.name).replace('@BUNDLE@', bundle.name)],
+  ['cli.js', launcher],
   ['package.json', '{ "type": "commonjs" }\n'],
 ]);
 files.set('THIRD-PARTY-LICENSES.txt', licences());

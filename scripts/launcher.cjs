@@ -5,14 +5,8 @@ const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const filename = join(
-  __dirname,
-  process.argv.some((word) =>
-    ['serve', '--serve', 'doctor', 'mcp', 'memory', 'propose', 'tasks', 'audit'].includes(word),
-  )
-    ? '@SERVER@'
-    : '@BUNDLE@',
-);
+const heavyCommands = ['@HEAVY_COMMANDS@'];
+const filename = join(__dirname, process.argv.some((word) => heavyCommands.includes(word)) ? '@SERVER@' : '@BUNDLE@');
 const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
 const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 module.exports = script;
