@@ -2,12 +2,10 @@ import { setFlagsFromString } from 'node:v8';
 import { linksFor } from '../channels/links.ts';
 import { LookoutError } from '../domain/errors.ts';
 import type { Store } from '../domain/work.ts';
-import { keepHouse } from '../incidents/housekeeping.ts';
 import { investigate } from '../incidents/investigate.ts';
-import { keepJournal, withJournal } from '../incidents/journal.ts';
-import { keepLearning } from '../incidents/learning/learner.ts';
+import { withJournal } from '../incidents/journal.ts';
 import { withRecall } from '../incidents/recalled.ts';
-import { keepEmbedded } from '../knowledge/memory/meaning-upkeep.ts';
+import type { Worker } from '../incidents/worker.ts';
 import { createRecall } from '../knowledge/memory/recall.ts';
 import type { Access } from '../server/auth.ts';
 import { startServer } from '../server/server.ts';
@@ -18,13 +16,12 @@ import { requireSeparateAgents } from './agents.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { openMeaning } from './meaning.ts';
-import { keepPostmortems } from './postmortems.ts';
 import { openAuditSchedule } from './serve-audits.ts';
 import { guardIdentities } from './serve-identity.ts';
 import { openAlertmanagers, openChannels, openModelWork, shareClusters } from './serve-parts.ts';
 import { openProposals } from './serve-proposals.ts';
 import { openBoard } from './serve-tasks.ts';
-import { keepUpdateReviews } from './serve-updates.ts';
+import { startUpkeep } from './serve-upkeep.ts';
 import { openClusters, runbooksFor, type SourceFlags } from './wiring.ts';
 
 function accessFrom(server: Config['server']): Access {
@@ -82,8 +79,7 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     const audits = openAuditSchedule(config, board, telemetry);
     const stopping = stopSignal();
     await identities.beforeStart();
-    const redact = config.redact.patterns;
-    const { url, stop, ...server } = await startServer({
+    const server = await startServer({
       listen: config.server.listen,
       access,
       store: board.store,
@@ -96,16 +92,16 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
       investigate: traces?.investigations(investigate) ?? investigate,
       model,
       proposals: proposals?.desk,
-      proposes: proposals !== undefined,
       policy: config.alerts,
       sweep: config.sweep,
       links: (incident) => linksFor(incident, incident.report, config),
       traced: traces?.investigations,
       deadlines: config.deadlines,
-      redact,
+      redact: config.redact.patterns,
       log,
       telemetry,
     });
+    const { url } = server;
     log.info({ url, clusters: clusters.map(({ name }) => name), channels }, `Listening on ${url}`);
     identities.tellTo((level, cluster, message) => log[level]({ cluster }, message));
     for (const cluster of shared) cluster.probe();
@@ -113,37 +109,12 @@ async function run(config: Config, flags: SourceFlags, access: Access, outputs: 
     wakeRuns = server.wakeRuns;
     board.start();
     audits?.wake();
-    const house = keepHouse({ store, channels, retentionMs: config.storage.retention, observe: telemetry.observe });
-    const { expireAfter } = config.memory;
-    const learner = keepLearning({ store, clusters, redact, expireAfter, observe: telemetry.observe });
-    const scribe = keepPostmortems(config, { store, log, onCall: (call) => telemetry.called(call) });
-    const reviews = keepUpdateReviews(config, { store, clusters, log, onCall: (call) => telemetry.called(call) });
-    const journal = keepJournal({
-      clusters,
-      store: store.journal,
-      redact,
-      onGap: (cluster, reason) => log.warn({ cluster, reason }, 'The change journal has a gap'),
-    });
-    const embedding =
-      meaning &&
-      keepEmbedded(meaning, (reason) => {
-        if (reason) log.warn({ reason }, 'Memory cannot be embedded');
-        else log.info('Memory is being embedded again');
-      });
+    const upkeep = startUpkeep(config, { store, clusters, channels, meaning, log, telemetry });
     const cause = await Promise.race([stopping, identities.refusal]);
     log.info(cause instanceof LookoutError ? { reason: cause.message } : { signal: cause }, 'Stopping');
-    await Promise.all([
-      proposals?.stop(0),
-      audits?.stop(0),
-      board.stop(0),
-      journal.stop(),
-      house.stop(),
-      embedding?.stop(),
-      learner.stop(),
-      scribe.stop(),
-      reviews.stop(),
-      stop(),
-    ]);
+    // They stop side by side, and all before the store and the sources close.
+    const running: (Pick<Worker, 'stop'> | undefined)[] = [proposals, audits, board, ...upkeep, server];
+    await Promise.all(running.map((part) => part?.stop(0)));
     if (cause instanceof LookoutError) throw cause;
   } finally {
     for (const part of [identities, ...clusters, senders, outbound, meaning, proposals]) part?.close();

@@ -56,9 +56,7 @@ export interface PipelineOptions
   tasks?: TaskPort | undefined;
   routes?: Routing['routes'];
   policy?: AlertPolicy;
-  /** Whether root causes are noted for a fix to be drafted. */
-  proposes?: boolean;
-  /** By default nothing can be drafted. */
+  /** Without it nothing can be drafted, and no root cause is noted for a fix. */
   proposals?: ProposalDesk | undefined;
 }
 
@@ -70,7 +68,7 @@ function overviewsBy(model: PipelineOptions['model']): InvestigatorOptions['over
 
 export function createPipeline(given: PipelineOptions): Pipeline {
   const store = observingProposals(observingRuns(given.store, given.observe), given.observe);
-  const options = { ...given, store, policy: given.policy ?? defaultPolicy };
+  const options = { ...given, store, policy: given.policy ?? defaultPolicy, proposes: given.proposals !== undefined };
   const { clusters, redact, observe, policy, model } = options;
   const channels = [...options.channels.keys()];
   const pace = createPace(wakeAll);
