@@ -1,8 +1,8 @@
 import { plainLine } from '../channels/render/plain.ts';
 import type { Report } from '../domain/report.ts';
+import { Turns } from '../domain/turns.ts';
 import type { Gate } from '../evidence/gate.ts';
 import type { Consultant } from '../incidents/consult.ts';
-import { Turns } from '../sources/kubernetes/turns.ts';
 import type { Config } from './config/schema.ts';
 import { openConsultant } from './consultant.ts';
 import { attend, type Person } from './runs-attend.ts';

@@ -3,6 +3,7 @@ import type { HttpService } from '../domain/http.ts';
 import type { Budget, ModelReply } from '../domain/model.ts';
 import type { Engine, EngineTask, RunEnding, RunStep, Trajectory } from '../domain/runs.ts';
 import { clip, duration, sentence } from '../domain/text.ts';
+import { Turns } from '../domain/turns.ts';
 import { answerInstructions, answerSchema, faultIn, parseAnswer } from './answer.ts';
 import { type ChatRequest, chat } from './holmes/chat.ts';
 import { enter, withEvidenceIds } from './holmes/evidence.ts';
@@ -10,7 +11,6 @@ import { OUT_OF_TIME } from './loop/live-run.ts';
 import { failed } from './loop/loop.ts';
 import { type TokenRate, tokenRate } from './loop/rate.ts';
 import { show } from './loop/results.ts';
-import { slots } from './loop/slots.ts';
 import { defuse, fence, shorten } from './loop/text.ts';
 import { pause } from './loop/waiting.ts';
 import { estimateTokens } from './tokens.ts';
@@ -119,7 +119,7 @@ async function drive(live: HolmesRun): Promise<RunEnding> {
 
 /** A HolmesGPT server. It runs its own loop with its own tools, so only its own settings bound the steps. */
 export function holmesEngine({ http, name, budget }: { http: HttpService; name: string; budget: Budget }): Engine {
-  const turns = slots(budget.concurrency);
+  const turns = new Turns(budget.concurrency);
   const rate = tokenRate(budget.tokensPerMinute);
   // Its own prompt and its tools' results need most of the window.
   const briefTokens = Math.max(600, Math.min(4000, Math.floor(budget.contextTokens / 8)));

@@ -1,13 +1,13 @@
 import type { Budget } from '../domain/model.ts';
+import { Turns } from '../domain/turns.ts';
 import { type TokenRate, tokenRate } from './loop/rate.ts';
-import { type Slots, slots } from './loop/slots.ts';
 
 /** What all uses of one model share. */
 export interface Limits {
-  turns: Slots;
+  turns: Turns;
   rate: TokenRate;
 }
 
 export function newLimits(budget: Pick<Budget, 'concurrency' | 'tokensPerMinute'>): Limits {
-  return { turns: slots(budget.concurrency), rate: tokenRate(budget.tokensPerMinute) };
+  return { turns: new Turns(budget.concurrency), rate: tokenRate(budget.tokensPerMinute) };
 }

@@ -4,7 +4,7 @@ import { jsonOf } from '../domain/json.ts';
 import type { ReadContext } from '../domain/ports.ts';
 import { present, type Read, type Unknown, unknown } from '../domain/reads.ts';
 import { clip } from '../domain/text.ts';
-import { Turns } from './kubernetes/turns.ts';
+import { Turns } from '../domain/turns.ts';
 
 const REQUESTS_AT_ONCE = 8;
 
