@@ -109,5 +109,10 @@ export function holds(right: Right, credentials: Credentials, access: Access): b
 
 /** An `onRequest` hook. */
 export function readersOnly(access: Access): (request: FastifyRequest) => Promise<void> {
-  return async (request) => void callerWith('read', request, access);
+  return needs('read', access);
+}
+
+/** An `onRequest` hook, so it refuses before the body is read. */
+export function needs(right: Right, access: Access): (request: FastifyRequest) => Promise<void> {
+  return async (request) => void callerWith(right, request, access);
 }

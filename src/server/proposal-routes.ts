@@ -1,4 +1,4 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import type { z } from 'zod';
 import type { ClusterSource } from '../domain/ports.ts';
 import type { DraftOrder, Proposal, ProposalDesk } from '../domain/proposals.ts';
@@ -7,7 +7,7 @@ import type { Store } from '../domain/work.ts';
 import { orderFromAudit, ordersFromAudit } from '../fleet/audit/proposals.ts';
 import { clusterNamed } from '../incidents/attempt.ts';
 import { asApi, fromStore } from './api.ts';
-import { type Access, callerWith, type Right } from './auth.ts';
+import { type Access, callerWith, needs } from './auth.ts';
 import { largestPage } from './limits.ts';
 import { type approvalBody, type orderBody, proposalSchemas, type proposalsQuery } from './proposal-routes-schemas.ts';
 import { Refusal } from './refusal.ts';
@@ -89,13 +89,9 @@ export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts)
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, readBody);
 
-  function needs(right: Right): (request: FastifyRequest) => Promise<void> {
-    return async (request) => void callerWith(right, request, access);
-  }
-
   app.post<{ Body: Asked }>(
     '/api/v1/proposals',
-    { schema: proposalSchemas.request, onRequest: needs('ask') },
+    { schema: proposalSchemas.request, onRequest: needs('ask', access) },
     async (request) => {
       const by = callerWith('ask', request, access).name ?? sharedToken;
       const { audit, fingerprint } = request.body;
@@ -106,19 +102,23 @@ export async function proposalRoutes(app: FastifyInstance, parts: ProposalParts)
 
   app.get<{ Querystring: z.output<typeof proposalsQuery> }>(
     '/api/v1/proposals',
-    { schema: proposalSchemas.list, onRequest: needs('read') },
+    { schema: proposalSchemas.list, onRequest: needs('read', access) },
     ({ query }) => fromStore(proposals.list({ ...query, limit: Math.min(query.limit, largestPage) }), telemetry),
   );
 
-  app.get<ById>('/api/v1/proposals/:id', { schema: proposalSchemas.get, onRequest: needs('read') }, async (request) => {
-    const proposal = await fromStore(proposals.get(request.params.id), telemetry);
-    if (!proposal) throw new Refusal(404, 'There is no such proposal.');
-    return proposal;
-  });
+  app.get<ById>(
+    '/api/v1/proposals/:id',
+    { schema: proposalSchemas.get, onRequest: needs('read', access) },
+    async (request) => {
+      const proposal = await fromStore(proposals.get(request.params.id), telemetry);
+      if (!proposal) throw new Refusal(404, 'There is no such proposal.');
+      return proposal;
+    },
+  );
 
   app.post<ById & { Body: z.output<typeof approvalBody> }>(
     '/api/v1/proposals/:id/approval',
-    { schema: proposalSchemas.decide, onRequest: needs('approve') },
+    { schema: proposalSchemas.decide, onRequest: needs('approve', access) },
     async (request) => {
       const by = callerWith('approve', request, access).name ?? sharedToken;
       const { digest, approve: approved } = request.body;

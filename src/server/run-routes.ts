@@ -2,7 +2,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { Declined, Run, RunDesk } from '../incidents/runs/desk.ts';
 import { asApi, fromStore } from './api.ts';
-import { type Access, callerWith, type Right } from './auth.ts';
+import { type Access, callerWith, needs } from './auth.ts';
 import { parseJsonBody } from './json-body.ts';
 import { largestPage } from './limits.ts';
 import { Refusal } from './refusal.ts';
@@ -39,11 +39,6 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, readBody);
 
-  /** Refuses before the body is read. */
-  function needs(right: Right): (request: FastifyRequest) => Promise<void> {
-    return async (request) => void callerWith(right, request, access);
-  }
-
   async function granted(work: Promise<Run | Declined>): Promise<Run> {
     const result = await fromStore(work, telemetry);
     if ('declined' in result) throw new Refusal(statuses[result.declined], result.reason);
@@ -52,7 +47,7 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
 
   app.post<{ Body: z.output<typeof questionBody> }>(
     '/api/v1/ask',
-    { schema: runSchemas.ask, onRequest: needs('ask') },
+    { schema: runSchemas.ask, onRequest: needs('ask', access) },
     async (request, reply) => {
       const run = await granted(runs.ask(request.body, callerWith('ask', request, access)));
       return reply.code(202).header('location', `/api/v1/runs/${run.id}`).send(run);
@@ -61,17 +56,17 @@ export async function runRoutes(app: FastifyInstance, { access, runs, telemetry 
 
   app.get<{ Querystring: z.output<typeof runsQuery> }>(
     '/api/v1/runs',
-    { schema: runSchemas.list, onRequest: needs('read') },
+    { schema: runSchemas.list, onRequest: needs('read', access) },
     ({ query }) => fromStore(runs.list({ ...query, limit: Math.min(query.limit, largestPage) }), telemetry),
   );
 
-  app.get<ById>('/api/v1/runs/:id', { schema: runSchemas.get, onRequest: needs('read') }, ({ params }) =>
+  app.get<ById>('/api/v1/runs/:id', { schema: runSchemas.get, onRequest: needs('read', access) }, ({ params }) =>
     granted(runs.get(params.id)),
   );
 
   app.post<ById & { Body: z.output<typeof decisionBody> }>(
     '/api/v1/runs/:id/approval',
-    { schema: runSchemas.decide, onRequest: needs('approve') },
+    { schema: runSchemas.decide, onRequest: needs('approve', access) },
     (request) => granted(runs.decide(request.params.id, request.body, callerWith('approve', request, access))),
   );
 }

@@ -1,6 +1,7 @@
 import type { ProposalNews, Proposals } from '../../domain/proposal-work.ts';
 import type { Store } from '../../domain/work.ts';
 import type { Observe } from '../activity.ts';
+import { tellingAfterCommit } from '../after-commit.ts';
 
 function noting(proposals: Proposals, heard: ProposalNews[]): Proposals {
   return {
@@ -14,16 +15,11 @@ function noting(proposals: Proposals, heard: ProposalNews[]): Proposals {
 
 /** Tells of each step and decision once it is committed, whichever transaction made it. */
 export function observingProposals(store: Store, observe: Observe): Store {
-  return {
-    ...store,
-    async transact(work) {
-      let heard: ProposalNews[] = [];
-      const result = await store.transact((tx) => {
-        heard = [];
-        return work({ ...tx, proposals: noting(tx.proposals, heard) });
-      });
+  return tellingAfterCommit<ProposalNews>(
+    store,
+    (tx, heard) => ({ ...tx, proposals: noting(tx.proposals, heard) }),
+    (heard) => {
       for (const news of heard) observe(news);
-      return result;
     },
-  };
+  );
 }

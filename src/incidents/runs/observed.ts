@@ -1,6 +1,7 @@
 import type { Runs } from '../../domain/run-queue.ts';
 import type { Store } from '../../domain/work.ts';
 import type { Activity, Observe } from '../activity.ts';
+import { tellingAfterCommit } from '../after-commit.ts';
 
 function noting(runs: Runs, endings: Activity[]): Runs {
   return {
@@ -15,16 +16,11 @@ function noting(runs: Runs, endings: Activity[]): Runs {
 
 /** Runs end within many kinds of transaction. This tells of each ending, once it is committed. */
 export function observingRuns(store: Store, observe: Observe): Store {
-  return {
-    ...store,
-    async transact(work) {
-      let endings: Activity[] = [];
-      const result = await store.transact((tx) => {
-        endings = [];
-        return work({ ...tx, runs: noting(tx.runs, endings) });
-      });
+  return tellingAfterCommit<Activity>(
+    store,
+    (tx, endings) => ({ ...tx, runs: noting(tx.runs, endings) }),
+    (endings) => {
       for (const ending of endings) observe(ending);
-      return result;
     },
-  };
+  );
 }
