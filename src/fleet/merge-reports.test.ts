@@ -100,6 +100,15 @@ it('is never healthy while a cluster is silent, and every format names it', () =
     gaps: [{ source: 'kubernetes', reason: 'No answer from ap: It refused.' }],
   });
   for (const shown of [renderText(merged), renderMarkdown(merged), read(reportCard(merged))]) {
-    expect(shown.replaceAll('\\', '')).toMatch(/ap \(degraded\): It refused\..*eu and us \(healthy\)/s);
+    expect(shown.replaceAll('\\', '')).toMatch(
+      /ap \(degraded\): No answer\..*eu and us \(healthy\).*from ap: It refused/s,
+    );
+    expect(shown.match(/It refused/g)).toHaveLength(1);
   }
+});
+
+it('gives the reason of each of many silent clusters once', () => {
+  const silent = Array.from({ length: 12 }, (_, n) => ({ cluster: `c${n}`, failed: `Port ${n} refused` }));
+  const shown = renderText(mergeReports([answer('eu', []), ...silent]));
+  expect(shown.match(/Port \d+ refused/g)).toEqual(silent.map(({ failed }) => failed));
 });

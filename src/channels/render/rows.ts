@@ -158,11 +158,21 @@ function sharing(pairs: [text: string, cluster: string][]): [text: string, clust
   return [...groups].map(([text, names]) => [text, listOf([...names], maxClusters)]);
 }
 
+/** The clusters that gave no answer. Each has a gap that says why. */
+function silentIn({ clusters = [], gaps }: Report): Set<string> {
+  const reasons = new Set(gaps.map(({ reason }) => reason));
+  const silent = clusters.filter(({ name, summary }) => reasons.has(`No answer from ${name}: ${summary}`));
+  return new Set(silent.map(({ name }) => name));
+}
+
 /** What each cluster said, trouble first. Clusters that said the same share a line. */
-export function clusterLines({ clusters = [] }: Report): string[] {
+export function clusterLines(report: Report): string[] {
+  const { clusters = [] } = report;
+  const silent = silentIn(report);
+  const words = (name: string, summary: string): string => (silent.has(name) ? 'No answer.' : clip(summary, 300));
   const order = ['degraded', 'concluded', 'inconclusive', 'healthy'];
   const sorted = clusters.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
-  return sharing(sorted.map(({ name, status, summary }) => [`(${status}): ${clip(summary, 300)}`, name])).map(
+  return sharing(sorted.map(({ name, status, summary }) => [`(${status}): ${words(name, summary)}`, name])).map(
     ([text, names]) => `${names} ${text}`,
   );
 }
@@ -193,6 +203,9 @@ export function reportRows(report: Report): Row[] {
     Alert: report.morning ? [] : alertItems(report.alerts, report.at),
     Runbook: bounded(report.runbooks.map(runbookItem)),
     'Ruled out': bounded(report.ruledOut.map((text) => prose(text))),
-    'Not seen': bounded([...new Set(report.gaps.map(gapText))].map((text) => prose(text))),
+    'Not seen': bounded(
+      [...new Set(report.gaps.map(gapText))].map((text) => prose(text)),
+      maxItems + Math.min(silentIn(report).size, maxClusters),
+    ),
   });
 }
