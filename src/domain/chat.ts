@@ -16,6 +16,9 @@ export interface CardPart {
 /** The decision that a button stands for. `subject` names the one thing to be approved. */
 export type CardAction = { type: 'verdict'; right: boolean } | { type: 'approval'; subject: string; approve: boolean };
 
+/** A call of up to this many characters fits every service whole. */
+export const longestCall = 2400;
+
 /** A chat message, before any service's markup. */
 export interface Card {
   tone: 'critical' | 'warning' | 'info' | 'good';

@@ -63,8 +63,8 @@ describe('a card', () => {
   });
 
   it('shows a waiting call exactly, and offers no approval of one that was cut', () => {
-    const card = waitingCard(told({ model: waiting('{"a":"x\u202ey"}') }), settings);
-    expect(card.parts[0].block).toBe('run {"a":"x\\u202ey"}');
+    const card = waitingCard(told({ model: waiting('{"a":"x\u202e\u200dy"}') }), settings);
+    expect(card.parts[0].block).toBe('run {"a":"x\\u{202e}\\u{200d}y"}');
     expect(card.actions[0].action).toEqual({ type: 'approval', subject: 'r1:c1', approve: true });
     const long = waitingCard(told({ model: waiting('x'.repeat(9000)) }), settings);
     const fitted = fitCard(

@@ -1,7 +1,7 @@
 import type { CardPart, Span } from '../../domain/chat.ts';
 import type { Evidence, ModelPart } from '../../domain/report.ts';
 import { clip } from '../../domain/text.ts';
-import { plain, plainLine, visibleJson } from '../render/plain.ts';
+import { plain, plainLine, spelledOut } from '../render/plain.ts';
 import type { Item, Row } from '../render/rows.ts';
 
 /** What goes first when a card is too large has the highest number. */
@@ -70,8 +70,7 @@ export function citationParts({ claims }: ModelPart, evidence: readonly Evidence
 /** The call in full, with every character that would not show as an escape. */
 export function callPart({ name, run, waitingFor }: ModelPart): CardPart[] {
   if (!waitingFor) return [];
-  const call = [...`${waitingFor.tool} ${waitingFor.arguments}`];
-  const block = call.map((char) => (char === ' ' || plain(char) === char ? char : visibleJson(char).slice(1, -1)));
+  const block = spelledOut(`${waitingFor.tool} ${waitingFor.arguments}`);
   const spans = [`${plainLine(name)} may make this call only if a person approves it (run `, { code: run }, ').'];
-  return [{ label: 'Waiting', spans, block: block.join(''), expendable: rank.core }];
+  return [{ label: 'Waiting', spans, block, expendable: rank.core }];
 }

@@ -1,4 +1,4 @@
-import type { Card, CardPart } from '../../domain/chat.ts';
+import { type Card, type CardPart, longestCall } from '../../domain/chat.ts';
 import { type AwaitedCall, awaitedCalls, progressCard } from '../../domain/task-progress.ts';
 import type { TaskTree } from '../../domain/tasks.ts';
 import { clip, listOf } from '../../domain/text.ts';
@@ -13,9 +13,6 @@ export interface TaskNews {
   key: string;
   card: Card;
 }
-
-/** A call of up to this many characters fits every service whole. */
-const longestCall = 2400;
 
 function finished(card: Card, { id }: TaskTree, { prefix = '', publicUrl }: CardSettings): Card {
   const links = publicUrl ? [{ text: 'Task', url: taskPage(publicUrl, id) }] : [];

@@ -3,18 +3,24 @@ import { threadedChannel } from '../../channels/threaded.ts';
 import { threadlessChannel } from '../../channels/threadless.ts';
 import { handle } from '../../incidents/chat/handle.ts';
 import { keep, wishesIn } from '../../incidents/chat/hear.ts';
+import { admitAlerts } from '../../incidents/intake.ts';
+import { defaultPolicy } from '../../incidents/policy.ts';
 import { patchOf, signal as running, testWorld } from '../../incidents/proposals/testing/world.ts';
+import { firing } from '../../incidents/testing/pipeline.ts';
 import { createTaskDesk } from './desk.ts';
-import { bench, planner } from './testing/bench.ts';
+import { bench, ops, planner } from './testing/bench.ts';
 
 const users = [
   { id: 'ada', can: ['ask'] },
+  { id: 'bob', can: ['ask', 'curate'] },
   { id: 'ops', can: ['approve'] },
 ];
 const settings = { links: [], repositories: [], interactive: true };
 const claim = () => ({ limit: 100, now: Date.now() + 60_000, until: Date.now() + 3_600_000 });
 const textOf = ({ headline, parts }) => JSON.stringify([headline, parts]);
 const blocked = (text) => ({ outcome: 'blocked', needs: { text } });
+const call = { run: 'r', call: 'c', tool: 'delete', arguments: '{}', expiresAt: '2030-01-01T00:00:00Z' };
+const asksForCall = { outcome: 'blocked', needs: { text: 'Approve it.', approval: call } };
 
 /** The board, and a room that drops a post whose key it knows, as the real ones do. */
 async function openRoom({ clusters = ['eu'], name = 'chat', threads = true } = {}) {
@@ -54,8 +60,8 @@ async function openRoom({ clusters = ['eu'], name = 'chat', threads = true } = {
     }
   }
 
-  async function hear(event) {
-    const events = [{ id: `e${++serial}`, user: 'ada', ...event }];
+  async function hear(...given) {
+    const events = given.map((event) => ({ id: `e${++serial}`, user: 'ada', ...event }));
     await store.transact((tx) => keep(tx, name, wishesIn(events, users, []), Date.now()));
     for (const said of await store.transact(({ chatEvents }) => chatEvents.claim(name, claim()))) {
       await handle(said, running, options);
@@ -134,6 +140,36 @@ describe('the board in chat', () => {
     expect(room.posts.at(-1)).toMatchObject({ thread: 'root', card: { headline: 'Denied: the call to delete.' } });
   });
 
+  it.each([
+    ['recheck', 'recheck'],
+    ['Note: the token is new', 'Note: the token is new'],
+  ])('takes "%s" for the reply that a blocked task waits for', async (words, text) => {
+    const room = await openRoom();
+    await room.ask();
+    await room.settle((await room.claim())[0], blocked('The token has expired.'));
+    await room.say(words, { user: 'bob' });
+    expect(await room.cards()).toMatchObject([{ state: 'queued', replies: [{ text }] }]);
+  });
+
+  it('cancels a request that was taken back while Lookout was away', async () => {
+    const room = await openRoom();
+    const message = { type: 'message', thread: 'root' };
+    const request = { ...message, id: 'root', text: 'delete it', mentionsLookout: true };
+    expect(await room.hear(request, { ...message, text: 'cancel' })).toEqual(['Cancelled: delete it']);
+  });
+
+  it("takes no bare word for one of several clusters' calls, and refuses a stranger in the thread", async () => {
+    const room = await openRoom({ clusters: ['eu', 'us'] });
+    await room.ask();
+    await room.settle((await room.claim())[0], asksForCall);
+    await room.deliver();
+    const { id, card } = room.posts.at(-1);
+    expect((await room.say('approve', { user: 'ops' })).at(-1)).toMatch(/^Nothing was decided/);
+    await room.hear({ type: 'action', user: 'eve', message: id, action: card.actions[0].action });
+    expect(room.posts.map(({ thread }) => thread)).toEqual(Array(4).fill('root'));
+    expect(room.decisions).toEqual([]);
+  });
+
   it('gives a channel without threads no progress', async () => {
     const room = await openRoom({ threads: false });
     await room.add(['eu'], { chat: { channel: 'chat' } });
@@ -153,5 +189,59 @@ describe('the board in chat', () => {
     const [{ id, card }] = room.posts;
     await room.hear({ type: 'action', user: 'ops', message: id, action: card.actions[0].action });
     expect((await room.store.proposals.get(proposal.id)).approval).toMatchObject({ by: 'ops' });
+  });
+});
+
+describe("in the thread of the fleet's morning report", () => {
+  async function openMorning() {
+    const room = await openRoom();
+    const sweep = { labels: { alertname: 'ScheduledHealthSweep' }, annotations: { fleet_sweep: 'whole' } };
+    const clusters = [{ name: 'eu' }, { name: 'us' }];
+    const occasion = { channels: [], policy: defaultPolicy, now: Date.now(), clusters };
+    await room.store.transact((tx) => admitAlerts(tx, [{ ...firing(), ...sweep }], occasion));
+    const { id } = (await room.store.incidents.list({ limit: 10 })).items.find(({ cluster }) => cluster === '');
+    await room.store.transact(({ threads }) => threads.putMessage('chat', 'root', { incidentId: id, revision: 1 }));
+    const states = async () => Object.fromEntries((await room.cards()).map(({ request, state }) => [request, state]));
+    return { ...room, states };
+  }
+
+  it.each([false, true])(
+    'gives a reply to the blocked card, and a question a new one (mention: %s)',
+    async (mentionsLookout) => {
+      const room = await openMorning();
+      await room.say('is shop well?');
+      await room.say('good morning');
+      await room.settle((await room.claim())[0], blocked('The token has expired.'));
+      await room.say('is cart well?', { mentionsLookout });
+      expect(await room.say('not mine to renew', { user: 'ops' })).toHaveLength(3);
+      expect(await room.states()).toEqual({ 'is shop well?': 'blocked', 'is cart well?': 'queued' });
+      await room.say('renewed it', { mentionsLookout });
+      const replies = (await room.cards()).flatMap((card) => card.replies.map(({ text }) => [card.request, text]));
+      expect(replies).toEqual([['is shop well?', 'renewed it']]);
+      expect(await room.states()).toEqual({ 'is shop well?': 'queued', 'is cart well?': 'queued' });
+    },
+  );
+
+  it("cancels the only open card or the speaker's own, and never guesses", async () => {
+    const room = await openMorning();
+    await room.add(['eu'], { chat: { channel: 'chat', thread: 'elsewhere' } });
+    await room.say('one?');
+    await room.say('two?');
+    await room.say('three?', { user: 'bob' });
+    expect((await room.say('cancel')).at(-1)).toMatch(/^Nothing was cancelled/);
+    await room.say('cancel', { user: 'bob' });
+    expect(await room.states()).toMatchObject({ 'one?': 'queued', 'two?': 'queued', 'three?': 'cancelled' });
+    await room.desk.cancel((await room.cards()).find(({ request }) => request === 'one?').id, ops);
+    await room.say('cancel', { user: 'bob' });
+    expect(await room.states()).toMatchObject({ 'two?': 'cancelled', 'Why?': 'queued' });
+  });
+
+  it("decides a card's call by its code", async () => {
+    const room = await openMorning();
+    await room.say('is shop well?');
+    await room.settle((await room.claim())[0], asksForCall);
+    await room.deliver();
+    await room.say(room.posts.at(-1).card.parts.at(-1).spans[0].code, { user: 'ops' });
+    expect(room.decisions).toEqual([[(await room.cards())[0].id, { call: 'c', approve: true }, 'ops']]);
   });
 });

@@ -1,5 +1,6 @@
+import { spelledOut } from '../../channels/render/plain.ts';
 import { approvalCode } from '../../domain/approval-subjects.ts';
-import type { Card, CardPart } from '../../domain/chat.ts';
+import { type Card, type CardPart, longestCall } from '../../domain/chat.ts';
 import type { Intent } from '../../domain/chat-events.ts';
 import type { RunHead } from '../../domain/run-queue.ts';
 import { clip } from '../../domain/text.ts';
@@ -23,17 +24,25 @@ function codeOf(run: Waiting): string {
   return approvalCode(subject(run));
 }
 
+function fitsAnywhere({ waitingFor }: Waiting): boolean {
+  return spelledOut(`${waitingFor.tool} ${waitingFor.arguments}`).length <= longestCall;
+}
+
+/** The code is expendable and the call is not, so a card that was shortened offers no way to approve. */
 function callParts(run: Waiting): CardPart[] {
   const { tool, arguments: given } = run.waitingFor;
   const code = codeOf(run);
+  const how = fitsAnywhere(run)
+    ? [{ code: `approve ${code}` }, ' or ', { code: `deny ${code}` }]
+    : ['On the page of run ', { code: run.id }];
   return [
-    { label: 'Call', spans: [{ code: tool }], block: given, expendable: 0 },
-    { label: 'Decide', spans: [{ code: `approve ${code}` }, ' or ', { code: `deny ${code}` }], expendable: 0 },
+    { label: 'Call', spans: [{ code: tool }], block: spelledOut(given), expendable: 0 },
+    { label: 'Decide', spans: how, expendable: 1 },
   ];
 }
 
 export function waitingCard(run: Waiting): Card {
-  const asked = run.question ? [part('Question', clip(run.question), 1)] : [];
+  const asked = run.question ? [part('Question', clip(run.question), 2)] : [];
   const headline = `The model waits for approval to call ${clip(run.waitingFor.tool, 80)}.`;
   return {
     ...notice(headline, [...callParts(run), ...asked], 'warning'),
@@ -44,8 +53,21 @@ export function waitingCard(run: Waiting): Card {
   };
 }
 
+/** Whether a call of any of the thread's runs was decided just before the word was heard. */
+async function followsAnother({ id, incident }: Waiting, { tx, said }: Turn): Promise<boolean> {
+  const isRecent = (at: number): boolean => said.heardAt - at < echoMs;
+  const { items } = await tx.runs.list({ incident: incident ?? undefined, limit: 50 });
+  for (const each of new Set([id, ...items.filter(({ updatedAt }) => isRecent(updatedAt)).map((run) => run.id)])) {
+    const run = await tx.runs.get(each);
+    const earlier = (run?.trajectory?.steps ?? []).filter((step) => step.type === 'approval');
+    if ([...earlier, run?.decision].some((made) => made && isRecent(Date.parse(made.at)))) return true;
+  }
+  return false;
+}
+
 /** Whether a word that names no call can only mean this one: the thread showed it first, and no other just before. */
-async function isPlainlyMeant(run: Waiting, { tx, said, incident }: Turn): Promise<boolean> {
+async function isPlainlyMeant(run: Waiting, turn: Turn): Promise<boolean> {
+  const { tx, said, incident } = turn;
   const { channel, heardAt } = said;
   const told =
     run.question === null
@@ -53,8 +75,7 @@ async function isPlainlyMeant(run: Waiting, { tx, said, incident }: Turn): Promi
       : (await tx.chatEvents.shownCall(channel, run.id)) === run.waitingFor.call;
   if (!told || run.updatedAt > heardAt) return false;
   if (await tx.chatEvents.undelivered(channel, incident.id, run.updatedAt)) return false;
-  const steps = (await tx.runs.get(run.id))?.trajectory?.steps ?? [];
-  return !steps.some((step) => step.type === 'approval' && heardAt - Date.parse(step.at) < echoMs);
+  return !(await followsAnother(run, turn));
 }
 
 export async function decide(decision: Decision, turn: Turn): Promise<Card> {
@@ -70,6 +91,10 @@ export async function decide(decision: Decision, turn: Turn): Promise<Card> {
   }
   if (!run) return notice(named ? 'That call is not waiting for approval.' : 'Nothing here waits for approval.');
   if (another) return notice('Several calls wait. Say which one.', waiting.flatMap(callParts), 'warning');
+  // A card that was shortened loses its button, and nothing else tells whether this one was.
+  if (decision.approve && !decision.subject && !fitsAnywhere(run)) {
+    return notice("Nothing was decided: the call may be too long to have been shown whole. Decide on the run's page.");
+  }
   if (!named && !(await isPlainlyMeant(run, turn))) {
     return { ...waitingCard(run), headline: 'Nothing was decided: confirm that this is the call that you mean.' };
   }

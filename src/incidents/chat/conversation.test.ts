@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { approvalCode } from '../../domain/approval-subjects.ts';
 import { LeaseLost } from '../../domain/work.ts';
 import { temporaryFolder } from '../../store/testing/temporary.ts';
 import { testPipeline } from '../testing/pipeline.ts';
@@ -141,6 +142,39 @@ describe('approvals', () => {
     const thread = { root: 'root', gist: { approval: `${id}:c1` } };
     await talk.store.transact(({ threads }) => threads.save(talk.incident, 'chat', thread));
     expect(await talk.headlines(said('deny', { user: 'ops' }))).toEqual(['Denied: the call to comment.']);
+  });
+
+  /** A run of the incident that waits for a call, which the thread has shown. */
+  function showCall(talk, given) {
+    return talk.store.transact(async ({ runs, threads }) => {
+      const run = await runs.add({ incident: talk.incident, question: null, priority: 0 }, 0);
+      const waitingFor = { call: 'c1', tool: 'comment', arguments: given };
+      await runs.save({ ...run, state: 'waiting', waitingFor, dueAt: Number.MAX_SAFE_INTEGER }, 0);
+      await threads.save(talk.incident, 'chat', { root: 'root', gist: { approval: `${run.id}:c1` } });
+      return `${run.id}:c1`;
+    });
+  }
+
+  it("takes no bare word just after another run's call was decided, and spells out what is unseen", async () => {
+    const talk = await openTalk();
+    const subject = await showCall(talk, '{}');
+    await showCall(talk, '{"on":"7\u202e\u200b"}');
+    await talk.hear(pressed({ type: 'approval', subject, approve: true }, { user: 'ops' }));
+    await talk.work();
+    await talk.hear(said('approve', { user: 'ops' }));
+    await talk.work();
+    const [decided, echo] = await talk.replies();
+    expect([decided.headline, echo.headline]).toEqual(matching(/^Approved/, /^Nothing was decided/));
+    expect(echo.parts[0].block).toBe('{"on":"7\\u{202e}\\u{200b}"}');
+  });
+
+  it('takes no typed approval of a call that its card may have cut', async () => {
+    const talk = await openTalk();
+    const code = approvalCode(await showCall(talk, `"${'7'.repeat(20_000)}"`));
+    const typed = ['approve', `approve ${code}`, `deny ${code}`].map((text) => said(text, { user: 'ops' }));
+    await talk.hear(...typed);
+    await talk.work();
+    expect((await talk.replies()).map(({ headline }) => headline)).toEqual(matching(/too long/, /too long/, /^Denied/));
   });
 
   it('decides the call that was shown, and never a later one', async () => {

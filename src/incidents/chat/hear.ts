@@ -5,6 +5,7 @@ import type { Transaction } from '../../domain/work.ts';
 import { createRedactor } from '../../evidence/redact/redactor.ts';
 import { maxQuestionLength } from '../question.ts';
 import { mostPerMinute } from './answers.ts';
+import { tasksBelow } from './fleet-thread.ts';
 import { intentOf, remarkIn } from './intent.ts';
 import { awaitsReply } from './tasks.ts';
 
@@ -80,7 +81,8 @@ async function isForLookout(
   if (intent.mention) return true;
   const subject = await tx.threads.subject(channel, message);
   if (!subject) {
-    if (intent.type === 'remark' || intent.type === 'cancel') return false;
+    if (intent.type === 'cancel') return (await tasksBelow(tx, channel, message)).length > 0;
+    if (intent.type === 'remark') return (await tasksBelow(tx, channel, message)).some(awaitsReply);
     if (await tx.threads.message(channel, message)) return true;
     return !isStranger(intent) && tx.chatEvents.posting(channel);
   }
@@ -92,9 +94,13 @@ async function isForLookout(
 
 /** Stores the new wishes that are for Lookout. Past the rate, the first becomes a refusal and the rest are dropped. */
 export async function keep(tx: Transaction, channel: string, wishes: readonly Wish[], now: number): Promise<void> {
+  // After an outage, a request and its cancelling come together, before there is a task to know the thread by.
+  const askedIn = new Set<string>();
   for (const wish of wishes) {
     const stranger = isStranger(wish.intent);
-    if (!(await isForLookout(tx, channel, wish, now))) continue;
+    const takesBack = wish.intent.type === 'cancel' && askedIn.has(wish.message);
+    if (!takesBack && !(await isForLookout(tx, channel, wish, now))) continue;
+    if (wish.intent.type === 'question' || wish.intent.type === 'why') askedIn.add(wish.message);
     const recent = await tx.chatEvents.recent(channel, wish.user, now - minuteMs);
     const over = recent.length >= mostPerMinute;
     if (over && (stranger || recent.some(isTooFast))) continue;

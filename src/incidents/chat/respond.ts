@@ -1,4 +1,3 @@
-import { investigator } from '../../domain/agents.ts';
 import type { Card } from '../../domain/chat.ts';
 import type { Intent, Said } from '../../domain/chat-events.ts';
 import type { Incident } from '../../domain/incidents.ts';
@@ -10,6 +9,7 @@ import { isFleetSweep } from '../morning/fleet.ts';
 import type { RunDesk } from '../runs/desk.ts';
 import { answerCard, helpCard, notice, refusalCard, statusCard } from './answers.ts';
 import { decide, isWaiting, waitingCard } from './approvals.ts';
+import { askFleet, steerTasks } from './fleet-thread.ts';
 import type { Looked } from './look.ts';
 import { decideOnProposal } from './proposals.ts';
 import { openTasksCard, type TaskPort } from './tasks.ts';
@@ -35,14 +35,6 @@ export interface Response {
   report?: Report | null;
   /** The run that has more to say, and the call of it that the card shows. */
   follow?: { run: string; call: string | null };
-}
-
-/** A run is about one cluster, so the board takes the question, and answers in the same thread. */
-async function askFleet(request: string, tasks: TaskPort, { tx, said, caller }: Turn): Promise<Response> {
-  const { channel, id, message: thread } = said;
-  const asked = { request, key: `${channel} ${id}`, chat: { channel, thread } };
-  const task = await tasks.add({ ...asked, kind: 'question', agent: investigator }, caller, tx);
-  return 'declined' in task ? { card: notice(task.reason) } : {};
 }
 
 async function ask(question: string, turn: Turn): Promise<Response> {
@@ -77,6 +69,7 @@ async function passOn({ card, digest }: Looked, { tx, incident, now }: Turn): Pr
 }
 
 async function refuse({ why }: Extract<Intent, { type: 'refused' }>, { tx, said, incident }: Turn): Promise<Response> {
+  if (said.intent.type === 'remark' && why !== 'rate') return {};
   const tell = why === 'long' || why === 'rate' || (await tx.chatEvents.firstRefusal(said, incident.id, why));
   return tell ? { card: refusalCard(why) } : {};
 }
@@ -96,6 +89,8 @@ export async function report(id: string, { tx, said, hasModel }: Turn): Promise<
 
 /** `looked` is given for the intents that read the cluster. */
 export async function respond(intent: Intent, turn: Turn, looked: Looked | undefined): Promise<Response> {
+  const steered = await steerTasks(intent, turn);
+  if (steered) return steered;
   switch (intent.type) {
     case 'refused':
       return refuse(intent, turn);

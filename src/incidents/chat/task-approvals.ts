@@ -48,7 +48,9 @@ export async function decideOutside(
   }
   const shown = (await tx.threads.ofTask(task.id, said.channel))?.told.find(({ key }) => key === call.subject);
   const unseen = !shown || shown.at > said.heardAt;
-  if (another || (!named && (unseen || (await followsAnother(call, errand))))) return notice(sayWhich);
+  // Each cluster has a run of its own, and a bare word may be meant for the one that was just decided.
+  const unclear = unseen || task.children.length > 0;
+  if (another || (!named && (unclear || (await followsAnother(call, errand))))) return notice(sayWhich);
   if (approve && !shown?.approvable) {
     return notice("Nothing was decided: this thread has not shown the whole call. Decide on the task's page.");
   }

@@ -1,7 +1,7 @@
 import type { Card } from '../../domain/chat.ts';
 import type { Intent, Said } from '../../domain/chat-events.ts';
 import { progressCard } from '../../domain/task-progress.ts';
-import type { TaskRequest, TaskState, TaskTree } from '../../domain/tasks.ts';
+import type { TaskHead, TaskRequest, TaskState, TaskTree } from '../../domain/tasks.ts';
 import { clip, iso } from '../../domain/text.ts';
 import type { Subject } from '../../domain/threads.ts';
 import type { Transaction } from '../../domain/work.ts';
@@ -48,9 +48,14 @@ function helpCard(): Card {
   ]);
 }
 
-export async function openTasksCard({ tasks }: Transaction): Promise<Card> {
-  const open = [];
+export async function openTasks({ tasks }: Transaction): Promise<TaskHead[]> {
+  const open: TaskHead[] = [];
   for (const state of openStates) open.push(...(await tasks.list({ state, limit: 100 })).items);
+  return open;
+}
+
+export async function openTasksCard(tx: Transaction): Promise<Card> {
+  const open = await openTasks(tx);
   if (open.length === 0) return notice('No task is open.');
   const lines = open.slice(0, mostListed).map(({ id, state, request, requestedBy }, at) => ({
     label: state,
@@ -67,7 +72,7 @@ export function awaitsReply({ children, ...task }: TaskTree): boolean {
 }
 
 /** What succeeds needs no answer, since the task's own message shows it. */
-function ifDeclined(result: TaskTree | Declined): Card | undefined {
+export function ifDeclined(result: TaskTree | Declined): Card | undefined {
   return 'declined' in result ? notice(result.reason) : undefined;
 }
 
@@ -114,6 +119,12 @@ async function answer(intent: Intent, errand: Errand): Promise<Card | undefined>
     case 'question':
     case 'remark':
       return hearWords(intent.text, task, errand);
+    // An incident's commands, and a natural way to answer a blocked task.
+    case 'note':
+    case 'recheck': {
+      const text = intent.type === 'note' ? `Note: ${intent.text}` : intent.type;
+      return task && awaitsReply(task) ? hearWords(text, task, errand) : helpCard();
+    }
     case 'verdict':
       return undefined;
     default:
@@ -127,7 +138,8 @@ export async function runErrand(intent: Intent, errand: Errand): Promise<void> {
   const card = await answer(intent, errand);
   if (!card) return;
   const followed = subject && 'task' in subject ? await tx.threads.ofTask(subject.task, said.channel) : undefined;
-  const thread = (said.intent.type === 'approval' && said.intent.subject && followed?.root) || said.message;
+  // A button's message is itself in a thread, and can start none.
+  const thread = followed?.root ?? said.message;
   // Not the task's id, under which newer progress would take the answer's place.
   const incident = {
     ...{ id: `thread ${thread}`, state: 'open' as const, cluster: '', subject: '', openedAt: iso(now) },
