@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import type { ClientHttp2Session } from 'node:http2';
-import type { Readable } from 'node:stream';
+import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
+import { PassThrough, type Readable } from 'node:stream';
 import { type ConnectionOptions, connect } from 'node:tls';
 import { checkNetwork, Failure } from './failures.ts';
 import { patientLimit } from './time-limit.ts';
@@ -19,18 +19,41 @@ export interface Progress {
 }
 
 const idleMs = 30_000;
+/** As many as the client has under way at once. */
+const streamsNeeded = 16;
 /** The default of 64 KiB would cost a long list a round trip for each such part of it. */
 const windowBytes = 8 * 2 ** 20;
 
 /**
+ * The answer's body. It ends, and `onWhole` is called, only if the server marks its end. Node also ends a stream that
+ * was reset with NO_ERROR, and tells the two apart in one way alone: such a stream is closed before its end is pushed.
+ */
+function bodyOf(stream: ClientHttp2Stream, onWhole: () => void): Readable {
+  const body = stream.pipe(new PassThrough(), { end: false });
+  const push = stream.push.bind(stream);
+  stream.push = (chunk: Buffer | null): boolean => {
+    const wantsMore = push(chunk);
+    if (chunk !== null || stream.closed || body.writableEnded) return wantsMore;
+    onWhole();
+    // What a slow reader left in the stream would be lost if the connection closed now.
+    stream.unpipe(body);
+    for (let rest: unknown = stream.read(); rest !== null; rest = stream.read()) body.write(rest);
+    body.end();
+    return wantsMore;
+  };
+  return body;
+}
+
+/**
  * One HTTP/2 connection for all of a cluster's reads, which saves up to 15 TLS handshakes. It gives way to HTTP/1.1 for
- * good when the server does not offer it, or drops a request unanswered.
+ * good when the server does not offer it, takes too few requests at once, or drops a request unanswered.
  */
 export class Multiplex {
   readonly #origin: string;
   readonly #options: ConnectionOptions;
   readonly #connectMs: number;
   readonly #open = new Set<{ destroy(): void }>();
+  readonly #unanswered = new Set<ClientHttp2Stream>();
   #current: Promise<ClientHttp2Session | undefined> | undefined;
   #usable = true;
 
@@ -58,24 +81,27 @@ export class Multiplex {
   }
 
   send(session: ClientHttp2Session, head: OutgoingHttpHeaders, body: string | undefined, progress: Progress): Sending {
-    const stream = session.request(head, { endStream: body === undefined });
+    // Node's own authority has ":443" and no brackets around an IPv6 address, and a gateway routes by it.
+    const authority = new URL(this.#origin).host;
+    const stream = session.request({ ':authority': authority, ...head }, { endStream: body === undefined });
     let [answered, whole, dropped] = [false, false, false];
+    const answer = bodyOf(stream, () => {
+      whole = true;
+    });
     const fail = (): void => {
+      this.#unanswered.delete(stream);
       if (whole || dropped) return;
       dropped = true;
       // The client sends it again after a reset, and HTTP/1.1 then tells what is wrong.
       this.#usable &&= answered;
       progress.failed(new Failure('reset', 'the connection was reset', checkNetwork));
     };
-    stream.on('error', fail).once('close', fail);
-    // A stream that was cut off ends too, and without an error.
-    stream.once('end', () => {
-      whole = answered && !stream.rstCode && !stream.destroyed;
-      fail();
-    });
+    this.#unanswered.add(stream);
+    stream.on('error', fail).once('end', fail).once('close', fail);
     stream.once('response', (headers) => {
       answered = true;
-      progress.answered(headers[':status'] ?? 0, headers, stream);
+      this.#unanswered.delete(stream);
+      progress.answered(headers[':status'] ?? 0, headers, answer);
     });
     if (body !== undefined) stream.end(body);
     progress.connected();
@@ -84,7 +110,7 @@ export class Multiplex {
         dropped = true;
         stream.destroy();
         // Its silence may be that of a dead connection, so later requests get a new one.
-        if (!answered) session.close();
+        if (!whole) session.close();
       },
     };
   }
@@ -126,6 +152,12 @@ export class Multiplex {
     // Each stream hears of the error itself.
     session.on('error', () => {});
     session.once('connect', () => session.destroyed || session.setLocalWindowSize(windowBytes));
+    session.on('remoteSettings', ({ maxConcurrentStreams = streamsNeeded }) => {
+      if (maxConcurrentStreams >= streamsNeeded) return;
+      // A request that waits for a free stream would be taken for the server's silence.
+      this.#usable = false;
+      for (const stream of this.#unanswered) stream.destroy();
+    });
     session.setTimeout(idleMs, () => session.close());
     session.unref();
     return session;
