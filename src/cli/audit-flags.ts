@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { oneOf } from './flags.ts';
 
+/** Spelt out, since the catalog would bring every check into each command's start-up. A test keeps it in step. */
 const checks = 'pod-security, rbac, hygiene, isolation, versions, git-drift or cluster-drift';
 
 /** Those that only `lookout audit` has. */

@@ -1,7 +1,9 @@
 import { join, relative } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { checkNames } from '../fleet/audit/catalog.ts';
 import { scratch } from '../sources/kubernetes/testing/harness.ts';
 import { runAudit } from './audit.ts';
+import { auditFlags } from './audit-flags.ts';
 import { fromWorkingFolder, withPlaces } from './audit-places.ts';
 import { checkAudit } from './doctor-audit.ts';
 
@@ -92,4 +94,18 @@ it('has doctor catch a misspelt rule', async () => {
     { status: 'failed', detail: expect.stringContaining('Did you mean "privileged-container"?') },
   ]);
   expect(checkAudit({ clusters: [], audit: {} })).toEqual([]);
+});
+
+it('names every check in the help, and no other', () => {
+  const { description } = auditFlags().find((flag) => flag.name() === 'check');
+  expect(description.split(': ')[1].split(/, | or /)).toEqual(checkNames);
+});
+
+it('calls no check clean when a manifest was passed over', async () => {
+  const report = await bench().audit(`${pod(true)}---\n${pod(false)}`);
+  expect(report.gaps.map(({ reason }) => reason)).toContainEqual(
+    expect.stringContaining('declares Pod ops/debug in more than one way'),
+  );
+  expect(report.audit.checks[0].unread).toContainEqual(expect.stringContaining('only the last was read'));
+  expect([report.status, report.ruledOut]).toEqual(['inconclusive', []]);
 });

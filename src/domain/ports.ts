@@ -84,6 +84,8 @@ export interface ClusterSource {
   readonly alertLabels?: Readonly<Record<string, string>> | 'by-name' | undefined;
   /** False for a file or a recording. */
   readonly live: boolean;
+  /** For files: sentences on what they hold that was not read. Each is a gap. */
+  readonly skipped?: readonly string[] | undefined;
   /** Milliseconds since the epoch. For a file, the newest time in it. */
   now(): number;
   get(query: GetQuery, context: ReadContext): Promise<Read<KubeObject>>;

@@ -34,7 +34,7 @@ function searchedLog({ namespace, pod, container, previous }: LogSearchQuery): L
 
 /** The one way from the outside into an investigation. Whatever it returns is redacted and reduced. */
 export class Gate {
-  readonly cluster: Pick<ClusterSource, 'name' | 'live' | 'context'>;
+  readonly cluster: Pick<ClusterSource, 'name' | 'live' | 'context' | 'skipped'>;
   /** What can be asked besides the cluster. */
   readonly services: readonly string[];
   readonly repositories: readonly string[];
@@ -49,7 +49,7 @@ export class Gate {
   #answered = false;
 
   constructor({ cluster, redact, signal, record, onCall }: GateOptions) {
-    this.cluster = { name: cluster.name, live: cluster.live, context: cluster.context };
+    this.cluster = { name: cluster.name, live: cluster.live, context: cluster.context, skipped: cluster.skipped };
     this.services = cluster.services ?? [];
     this.repositories = cluster.repositories ?? [];
     this.now = cluster.now();

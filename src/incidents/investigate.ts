@@ -17,7 +17,7 @@ import { Gate, type GateOptions } from '../evidence/gate.ts';
 import { renumber } from '../evidence/redact/placeholders.ts';
 import { recallFor } from './recalled.ts';
 import { toFinding } from './report-findings.ts';
-import { gapsOf } from './report-gaps.ts';
+import { gapsOf, skippedGaps } from './report-gaps.ts';
 import { verdictOf } from './report-verdict.ts';
 import { skim, skimGap } from './skim.ts';
 import { resolveTarget, type Scope } from './targets.ts';
@@ -103,7 +103,14 @@ export async function inquire(
     ...renumber(
       gate.redactor.value({
         ...told,
-        gaps: [...skimGap(world), ...gapsOf(blindspots), ...gitGaps, ...runbooks.gaps, ...memory.gaps],
+        gaps: [
+          ...skippedGaps(gate.cluster),
+          ...skimGap(world),
+          ...gapsOf(blindspots),
+          ...gitGaps,
+          ...runbooks.gaps,
+          ...memory.gaps,
+        ],
       }),
     ),
     cost: {

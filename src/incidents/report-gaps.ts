@@ -1,11 +1,16 @@
 import { uniqueBy } from '../diagnose/collections.ts';
 import type { Blindspot } from '../diagnose/world.ts';
+import type { ClusterSource } from '../domain/ports.ts';
 import { isSignal } from '../domain/queries.ts';
 import type { Gap } from '../domain/report.ts';
 import { signalSources } from '../domain/signals.ts';
 import { compareText, listOf } from '../domain/text.ts';
 
 const MAX_GAPS = 20;
+
+export function skippedGaps({ skipped = [] }: Pick<ClusterSource, 'skipped'>): Gap[] {
+  return skipped.map((reason) => ({ source: 'kubernetes', reason }));
+}
 
 /** One gap for each reason. Kinds that a file leaves out share one. */
 export function gapsOf(blindspots: readonly Blindspot[]): Gap[] {

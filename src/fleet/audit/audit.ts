@@ -6,7 +6,7 @@ import type { ClusterSource, OutsideCall } from '../../domain/ports.ts';
 import type { Report } from '../../domain/report.ts';
 import { clip, iso } from '../../domain/text.ts';
 import { Gate } from '../../evidence/gate.ts';
-import { gapsOf } from '../../incidents/report-gaps.ts';
+import { gapsOf, skippedGaps } from '../../incidents/report-gaps.ts';
 import { chooseChecks, clustersCheck, gitCheck } from './catalog.ts';
 import type { AuditScope } from './check.ts';
 import { auditChecks } from './checks/registry.ts';
@@ -104,5 +104,7 @@ export async function auditCluster(order: AuditOrder): Promise<ClusterAudit> {
     ...auditChecks.filter(({ name }) => chosen.includes(name)).map((check) => runCheck(gate, check, scope)),
     ...(chosen.includes(gitCheck) ? [runGitCheck(gate, scope, worktrees, signal)] : []),
   ]);
-  return { report: reportOf(gate, results, order, performance.now() - started), identity, likeness };
+  const skipped = skippedGaps(gate.cluster);
+  const whole = results.map((result) => ({ ...result, gaps: [...skipped, ...result.gaps] }));
+  return { report: reportOf(gate, whole, order, performance.now() - started), identity, likeness };
 }

@@ -53,6 +53,27 @@ export function noObjects(text: string, documents: unknown[], label: string): Lo
   return mistake(`${label} holds no Kubernetes objects.`);
 }
 
+export function notAnObject(label: string, misfit: string, document: number | undefined): LookoutError {
+  return mistake(
+    `${label} holds ${misfit}${document ? `, in document ${document}` : ''}.`,
+    'Fix it there, or remove it.',
+  );
+}
+
+/** A chart's template fails in many ways, and the remedy for all is to render it. */
+export function blameTemplate(error: unknown, text: string, label: string): unknown {
+  if (!(error instanceof LookoutError) || !/\{\{(-? *include "|[^{}\n]{0,200}\.(Values|Release|Chart)\.)/.test(text))
+    return error;
+  return mistake(`${label} is a Helm template, not a manifest.`, 'Pipe "helm template CHART" to "--from -".');
+}
+
+export function onlyKustomization(label: string): LookoutError {
+  return mistake(
+    `${label} is a kustomization, not Kubernetes objects.`,
+    'Pipe "kustomize build FOLDER" to "--from -".',
+  );
+}
+
 export function emptyFolder(label: string): LookoutError {
   return mistake(`${label} holds no .json or .yaml file with Kubernetes objects.`);
 }

@@ -1,12 +1,15 @@
 import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { LookoutError } from '../../domain/errors.ts';
 import type { ClusterSource } from '../../domain/ports.ts';
 import type { Recording } from '../../domain/recording.ts';
 import type { Request } from '../../domain/request.ts';
-import { parseContents } from './documents.ts';
+import { listOf } from '../../domain/text.ts';
+import { type Contents, parseContents } from './documents.ts';
 import { filesUnder } from './folder.ts';
 import { Gatherer } from './gather.ts';
-import { emptyFolder, noObjects, wrongFormat } from './mistakes.ts';
+import { isNamedKustomization, kustomizationIn, patchesOf } from './kustomizations.ts';
+import { blameTemplate, emptyFolder, noObjects, onlyKustomization, wrongFormat } from './mistakes.ts';
 import { newestTime } from './newest-time.ts';
 import { snapshotSource } from './objects.ts';
 import { replay } from './recording.ts';
@@ -31,21 +34,35 @@ export async function openFiles(
 ): Promise<{ cluster: ClusterSource; request?: Request }> {
   const gatherer = new Gatherer();
   const recordings: { label: string; recording: Recording }[] = [];
+  const [unbuilt, foreign, patches] = [[] as string[], [] as string[], new Set<string>()];
   let whyEmpty: LookoutError | undefined;
   let size = 0;
   for (const { path, found } of await expand(paths)) {
+    if (found && patches.has(resolve(path))) continue;
     const label = labelOf(path);
     const text = await readText(path, reading);
     size += text.length;
     if (size > reading.maxBytes) throw tooLargeTogether();
     const mistake = wrongFormat(text, label);
-    if (mistake && found) continue;
+    if (mistake && found) {
+      if (/\S/.test(text) && !/logs\.txt(\.gz)?$/i.test(path)) foreign.push(label);
+      continue;
+    }
     // Of several files, one may be empty because kubectl found nothing to put in it.
     if (mistake && /\S/.test(text)) throw mistake;
-    const contents = await parseContents(text, label);
+    const { contents, held } = await gather(gatherer, path, text);
+    const kustomization = kustomizationIn(path, contents.documents);
+    if (kustomization) {
+      unbuilt.push(label);
+      for (const patch of patchesOf(path, kustomization)) patches.add(patch);
+      if (!held) {
+        whyEmpty ??= onlyKustomization(label);
+        continue;
+      }
+    }
     const claimed = contents.documents.filter(claimsToBeRecording);
     recordings.push(...claimed.map((value) => ({ label, recording: checkRecording(value, label) })));
-    const recognised = gatherer.add(path, contents) || claimed.length > 0;
+    const recognised = held || claimed.length > 0;
     if (found) continue;
     if (!recognised && contents.documents.length > 0) throw noObjects(text, contents.documents, label);
     if (gatherer.isEmpty) whyEmpty ??= mistake ?? noObjects(text, contents.documents, label);
@@ -62,12 +79,39 @@ export async function openFiles(
   }
   if (gatherer.isEmpty) throw whyEmpty ?? emptyFolder(labelOf(paths[0] ?? '.'));
   const snapshot = gatherer.finish();
-  return { cluster: snapshotSource(snapshot, { ...options, now: newestTime(snapshot.catalog) || Date.now() }) };
+  const cluster = snapshotSource(snapshot, { ...options, now: newestTime(snapshot.catalog) || Date.now() });
+  return { cluster: { ...cluster, skipped: describeSkipped(unbuilt, foreign, gatherer.rivals) } };
 }
 
+async function gather(gatherer: Gatherer, path: string, text: string): Promise<{ contents: Contents; held: boolean }> {
+  const label = labelOf(path);
+  try {
+    const contents = await parseContents(text, label);
+    return { contents, held: gatherer.add(path, contents, label) };
+  } catch (error) {
+    throw blameTemplate(error, text, label);
+  }
+}
+
+function describeSkipped(unbuilt: string[], foreign: string[], rivals: string[]): string[] {
+  const reasons: [string[], string][] = [
+    [
+      unbuilt,
+      `Kustomize was not run, so nothing that ${listOf(unbuilt, 3)} would add or change was seen. Pipe "kustomize build FOLDER" to "--from -".`,
+    ],
+    [foreign, `Neither JSON nor YAML, so not read: ${listOf(foreign, 3)}.`],
+    [
+      rivals,
+      `The input declares ${listOf(rivals, 3)} in more than one way, and only the last was read. Give --from one environment at a time.`,
+    ],
+  ];
+  return reasons.filter(([names]) => names.length > 0).map(([, reason]) => reason);
+}
+
+/** Kustomizations come first, since they tell which of the other files are patches. */
 async function expand(paths: string[]): Promise<Input[]> {
   const inputs = await Promise.all([...new Set(paths)].map(inputsAt));
-  return inputs.flat();
+  return inputs.flat().sort((a, b) => Number(isNamedKustomization(b.path)) - Number(isNamedKustomization(a.path)));
 }
 
 async function inputsAt(path: string): Promise<Input[]> {
