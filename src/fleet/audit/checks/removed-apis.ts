@@ -5,6 +5,7 @@ import { findBuiltIn } from '../../../domain/kinds.ts';
 import { describeRef, groupOf, type KubeObject, refOf } from '../../../domain/objects.ts';
 import { listOf } from '../../../domain/text.ts';
 import type { Lapse } from '../check.ts';
+import { isManifest } from './inventory.ts';
 import { describeRemoval, migrationOf, removalOf, removals } from './removed-apis-table.ts';
 import { controlPlane, minorOf } from './versions-upgrade.ts';
 
@@ -138,12 +139,18 @@ function staleVersions(world: World, definition: Definition, namespace: string):
   const stale = versions.filter(({ served, deprecated }) => !served || deprecated);
   const current = versions.filter((each) => !stale.includes(each));
   const replacement = (current.find(({ storage }) => storage) ?? current.at(-1))?.name;
-  if (stale.length === 0 || !replacement) return [];
+  // Listing every custom resource of a live cluster costs too much.
+  if ((stale.length === 0 && !world.partial) || !replacement) return [];
+  const versionOf = (use: Use): (typeof versions)[number] | undefined =>
+    versions.find(({ name }) => use.apiVersion === `${group}/${name}`);
   return objectsOf(world, { group, kind: names?.kind ?? '' }, namespace).flatMap((object): Lapse[] => {
-    const versionOf = (use: Use): (typeof stale)[number] | undefined =>
-      stale.find(({ name }) => use.apiVersion === `${group}/${name}`);
-    const uses = usesOf(object).filter((use) => use.past && versionOf(use));
-    const [first] = uses;
+    // The version of a served object is the reader's choice. That of a manifest is its author's.
+    const uses = usesOf(object).filter((use) => {
+      const version = versionOf(use);
+      if (!use.past && !isManifest(object)) return false;
+      return version ? stale.includes(version) : groupOf(use.apiVersion) === group;
+    });
+    const first = uses.find((use) => !versionOf(use)?.served) ?? uses[0];
     if (!first) return [];
     const [ref, served] = [refOf(object), versionOf(first)?.served];
     return [
@@ -151,7 +158,7 @@ function staleVersions(world: World, definition: Definition, namespace: string):
         cause: 'deprecated-crd-version',
         object: ref,
         severity: served ? 'info' : 'warning',
-        title: `${describeRef(ref)} was written as ${first.apiVersion}, which is ${served ? 'deprecated' : 'no longer served'}`,
+        title: `${describeRef(ref)} ${first.past ? 'was' : 'is'} written as ${first.apiVersion}, which is ${served ? 'deprecated' : 'no longer served'}`,
         explanation: `That version of ${ref.kind} is used by ${listOf(uses.map(({ by }) => by))}. A manifest in it cannot be applied once its CustomResourceDefinition stops serving it.`,
         evidence: citeUses(object, uses),
         remedy: { summary: `Move the manifest or client to ${group}/${replacement}.`, commands: [] },

@@ -1,7 +1,8 @@
 import { citeCommand, citeObject } from '../../../diagnose/cite.ts';
 import { groupBy } from '../../../diagnose/collections.ts';
 import type { World } from '../../../diagnose/world.ts';
-import { nameOf, qualifiedName, type Ref, refOf } from '../../../domain/objects.ts';
+import { describeRef, nameOf, qualifiedName, type Ref, refOf } from '../../../domain/objects.ts';
+import { unknown } from '../../../domain/reads.ts';
 import { count, listOf } from '../../../domain/text.ts';
 import type { Citation } from '../../../evidence/book.ts';
 import type { Lapse } from '../check.ts';
@@ -45,12 +46,18 @@ function kubelets(world: World): Component[] {
 /** A Node's own `kubeProxyVersion` only ever repeated the kubelet's. */
 function proxies(world: World): Component[] {
   return (world.optional(() => world.list('DaemonSet', 'kube-system')).value ?? []).flatMap((set): Component[] => {
-    const tags = (set.spec?.template?.spec?.containers ?? []).map(({ image = '' }) =>
-      /(?:^|\/)kube-proxy(?:-\w+)?:(.+)/.exec(image),
-    );
-    const tag = tags.find(Boolean)?.[1];
+    const named = (set.spec?.template?.spec?.containers ?? [])
+      .map(({ image = '' }) => /(?:^|\/)kube-proxy(?:-\w+)?(?::([^@/]+))?(?:@|$)/.exec(image))
+      .find(Boolean);
+    // Where a network plugin has taken over, the DaemonSet often stays, with a selector that no node meets.
+    if (!named || set.status?.desiredNumberScheduled === 0) return [];
+    const tag = named[1];
     const minor = minorOf(tag);
-    if (minor === undefined) return [];
+    if (minor === undefined) {
+      const reason = `The image of ${describeRef(refOf(set))} names no version, so the skew of kube-proxy was not checked.`;
+      world.doubt(unknown('unavailable', reason));
+      return [];
+    }
     const [object, evidence] = [refOf(set), citeObject(set, { 'kube-proxy': tag })];
     return [
       { object, subject: `${qualifiedName(object)} runs kube-proxy`, name: 'kube-proxy', minor, evidence, nodes: [] },
