@@ -108,3 +108,81 @@ test('skew and removed APIs are judged now and at the target', async () => {
   ]);
   expect((await run('1.25')).map(({ cause }) => cause)).toEqual(['version-skew']);
 });
+
+const sidecar = { name: 'proxy', image: 'proxy:1' };
+const owning = (manager, ...names) => {
+  const containers = Object.fromEntries(names.map((name) => [`k:{"name":"${name}"}`, { '.': {}, 'f:image': {} }]));
+  return { manager, operation: 'Update', fieldsV1: { 'f:spec': { 'f:containers': containers } } };
+};
+
+test.each([
+  ['a webhook', [], []],
+  ['an operator', ['mesh-operator'], []],
+  ['a person', ['kubectl-edit'], ['Deployment shop/web differs from Git in containers[proxy]']],
+])('a sidecar that %s put in a template', async (_, managers, expected) => {
+  const live = web();
+  live.spec.template.spec.containers.unshift(sidecar);
+  live.metadata.managedFields = [
+    owning('kubectl-client-side-apply', 'web'),
+    ...managers.map((each) => owning(each, 'proxy')),
+  ].map((entry) => ({ ...entry, fieldsV1: { 'f:spec': { 'f:template': entry.fieldsV1 } } }));
+  expect(titles((await against({ 'app/web.yaml': web() }, [live, application({})])).lapses)).toEqual(expected);
+});
+
+test("what a mesh injects into a pod is no drift, and the pod's own image still is", async () => {
+  const own = { name: 'web', image: 'web:1', readinessProbe: { httpGet: { path: '/ready', port: 80 } } };
+  const injected = {
+    ...{ ...own, image: 'web:2', readinessProbe: { httpGet: { path: '/app-health/web/readyz', port: 15020 } } },
+    ...{ env: [{ name: 'AGENT', value: 'on' }], volumeMounts: [{ name: 'certs', mountPath: '/certs' }] },
+  };
+  const live = object('Pod', 'web', {
+    metadata: { annotations: { 'sidecar.istio.io/status': '{}' }, managedFields: [owning('kubectl-create', 'web')] },
+    spec: {
+      initContainers: [{ ...sidecar, name: 'native', restartPolicy: 'Always' }],
+      containers: [sidecar, injected],
+      volumes: [{ name: 'certs', emptyDir: { medium: 'Memory' } }],
+    },
+  });
+  const wanted = object('Pod', 'web', { spec: { containers: [own] } });
+  const { lapses } = await against({ 'app/web.yaml': wanted }, [live, application({})]);
+  expect(titles(lapses)).toEqual(['Pod shop/web differs from Git in spec.containers[web].image']);
+});
+
+function pruning({ entry, status, server = 'https://kubernetes.default.svc', more = [] } = {}) {
+  const old = { kind: 'ConfigMap', namespace: 'shop', name: 'old', status: 'OutOfSync', requiresPruning: true };
+  const resources = [{ ...old, ...entry }, ...more];
+  return application({ destination: { server } }, { sync: { status: 'OutOfSync' }, resources, ...status });
+}
+const leftover = (metadata = {}) => object('ConfigMap', 'old', { metadata });
+const option = (type, value) => leftover({ annotations: { [`argocd.argoproj.io/${type}-options`]: value } });
+const causes = ({ lapses }) => lapses.map(({ cause }) => cause);
+
+test('what Argo CD would prune is reported once, and beside other drift', async () => {
+  const alone = await against(undefined, [pruning(), leftover()]);
+  expect(titles(alone.lapses)).toEqual(['ConfigMap shop/old is in the cluster but no longer in Git']);
+  const objects = [
+    pruning({ more: [{ kind: 'Deployment', name: 'web', status: 'OutOfSync' }] }),
+    leftover(),
+    web({}, 5),
+  ];
+  expect(causes(await against({ 'app/web.yaml': web() }, objects))).toEqual(['git-drift', 'git-leftover']);
+  expect(causes(await against(undefined, objects))).toEqual(['git-leftover', 'gitops-out-of-sync']);
+});
+
+test.each([
+  ['is marked as extraneous', pruning(), option('compare', 'IgnoreExtraneous')],
+  ['must not be pruned', pruning(), option('sync', 'Delete=false, Prune=false')],
+  ['has an owner', pruning(), leftover({ ownerReferences: [{ kind: 'Widget', name: 'w' }] })],
+  ['is being deleted', pruning(), leftover({ deletionTimestamp: '2026-01-01T00:00:00Z' })],
+  ['is gone', pruning(), web()],
+  ['is a hook', pruning({ entry: { hook: true } }), leftover()],
+  ['is in another cluster', pruning({ server: 'https://us.example' }), leftover()],
+  ['has a source that did not render', pruning({ status: { conditions: [{ type: 'ComparisonError' }] } }), leftover()],
+])('an object that %s is no leftover', async (_, ...objects) => {
+  expect(causes(await against(undefined, objects))).toEqual(['gitops-out-of-sync']);
+});
+
+test('a Secret that Argo CD would prune is a gap', async () => {
+  const { gaps } = await against(undefined, [pruning({ entry: { kind: 'Secret' } })]);
+  expect(gaps.map(({ reason }) => reason)).toEqual([expect.stringContaining('would prune Secret shop/old')]);
+});

@@ -109,6 +109,9 @@ function isExcused(drift: Drift, { wanted, live, owner, autoscaled, samePlacehol
     const scaledByProgram = by?.subresource === 'scale' && !by.manager?.startsWith('kubectl');
     if (autoscaled || (scaledByProgram && (autoscaled === undefined || /keda/.test(by.manager ?? '')))) return true;
   }
+  // Istio points a pod's probes at the sidecar that it injects.
+  const meshed = live.kind === 'Pod' && live.metadata?.annotations?.['sidecar.istio.io/status'] !== undefined;
+  if (meshed && /Probe\.(httpGet|tcpSocket|grpc)\b/.test(path)) return true;
   if (isWithin(path, 'rules') && 'aggregationRule' in live) return true;
   // The server has converted the object, so a field may now have another name.
   if (wanted.apiVersion !== live.apiVersion && (git === null || drift.live === null) && !isWithin(path, 'metadata')) {

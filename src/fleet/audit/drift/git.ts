@@ -16,6 +16,7 @@ import { NEWEST_KNOWN, removalOf } from '../checks/removed-apis-table.ts';
 import { type Upgrade, upgradeOf } from '../checks/versions-upgrade.ts';
 import { chartPlaces } from './charts.ts';
 import { filesOf } from './files.ts';
+import { leftoversOf } from './leftovers.ts';
 import { outOfSync } from './out-of-sync.ts';
 import { type Compared, forThisCluster } from './overlays.ts';
 import { isSecret, type Pair, pairsOf } from './pairs.ts';
@@ -124,13 +125,19 @@ async function controllersWord({ read }: Survey, namespace: string, chosen: Comp
       return everywhere.state === 'unknown' && namespace ? read.list(kind, namespace) : everywhere;
     }),
   );
-  const owners = lists.flatMap(({ value = [] }) => value).filter((owner) => !explained.has(refKey(refOf(owner))));
+  const owners = lists.flatMap(({ value = [] }) => value);
+  const leftovers = await Promise.all(owners.map((owner) => leftoversOf(owner, namespace, read)));
+  const unexplained = owners.filter((owner, at) => !explained.has(refKey(refOf(owner))) && !leftovers[at]?.explain);
+  const unlisted = lists.flatMap((list) =>
+    list.state === 'unknown' && list.obstacle !== 'left-out' ? [{ source: 'kubernetes', reason: list.reason }] : [],
+  );
   return {
-    failed: lists.some(hasFailed) || undefined,
-    lapses: owners.flatMap((owner) => outOfSync(owner, namespace)),
-    gaps: lists.flatMap((list) =>
-      list.state === 'unknown' && list.obstacle !== 'left-out' ? [{ source: 'kubernetes', reason: list.reason }] : [],
-    ),
+    failed: lists.some(hasFailed) || leftovers.some(({ failed }) => failed) || undefined,
+    lapses: [
+      ...leftovers.flatMap(({ lapses }) => lapses),
+      ...unexplained.flatMap((owner) => outOfSync(owner, namespace)),
+    ],
+    gaps: [...unlisted, ...leftovers.flatMap(({ gaps }) => gaps)],
   };
 }
 

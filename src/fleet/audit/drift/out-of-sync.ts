@@ -6,7 +6,7 @@ import { clip, listOf, sentence } from '../../../domain/text.ts';
 import { textAt } from '../../../remedy/locate/controllers.ts';
 import type { Lapse } from '../check.ts';
 
-function itemsAt(owner: KubeObject, path: string): Fields[] {
+export function itemsAt(owner: KubeObject, path: string): Fields[] {
   const items = fieldAt(owner, path);
   return Array.isArray(items) ? items.filter(isFields) : [];
 }
