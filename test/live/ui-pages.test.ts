@@ -299,4 +299,15 @@ it('takes a request on a phone, unblocks it, and shows its audit', async () => {
   expect((await sent).postDataJSON()).toEqual({ audit: parent.task.id, fingerprint });
   await holds(page.getByRole('alert'), 'repositor');
   await expectSound(page);
+
+  // No run waits for this call, as when a colleague has just decided.
+  const { id } = await board.add(['eu']);
+  const approval = { run: 'gone', call: 'c1', tool: 'delete', arguments: '{}', expiresAt: minutesAgo(-60) };
+  await board.settle((await board.claim())[0], { outcome: 'blocked', needs: { text: 'Approve it.', approval } });
+  await page.goto(`/tasks/${id}`);
+  await button(page, 'Deny').click();
+  await holds(page.getByRole('alert'), 'not waiting for approval');
+  await button(page, 'Cancel this task').click();
+  await holds(main, 'Cancelled by ops');
+  await holds(page.getByRole('alert'), 'not waiting for approval');
 });

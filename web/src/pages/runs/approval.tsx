@@ -6,17 +6,21 @@ import { Card, Failure, Time } from '../../components/index.ts';
 import { useAction } from '../shared/action.ts';
 
 interface ApprovalProps {
-  run: string;
-  /** Where the decision goes. Default: to the run. */
-  path?: string;
-  waitingFor: NonNullable<RunSummary['waitingFor']>;
+  /** Where the decision goes. */
+  path: string;
+  waitingFor: RunSummary['waitingFor'] | undefined;
   decided(): void;
 }
 
-/** The arguments are shown as they were written: parsing them could drop a repeated key or round a number. */
-export function Approval({ run, path = `/api/v1/runs/${run}/approval`, waitingFor, decided }: ApprovalProps): VNode {
-  const { call, tool, expiresAt } = waitingFor;
+/**
+ * The arguments are shown as they were written: parsing them could drop a repeated key or round a number. It outlives
+ * the call, so that whoever decided second still reads that their decision was refused.
+ */
+export function Approval({ path, waitingFor, decided }: ApprovalProps): VNode | null {
   const action = useAction();
+  const { can } = useSession();
+  if (!waitingFor) return action.error ? <Failure error={action.error} /> : null;
+  const { call, tool, expiresAt } = waitingFor;
 
   function decide(approve: boolean): void {
     void action.run(() => send('POST', path, { call, approve }).then(decided));
@@ -28,7 +32,7 @@ export function Approval({ run, path = `/api/v1/runs/${run}/approval`, waitingFo
     </span>
   );
   return (
-    <Card title="The model asks to make this call" actions={expiry} class="run-approval">
+    <Card key={call} title="The model asks to make this call" actions={expiry} class="run-approval">
       <div class="stack">
         <pre>
           <strong>{tool}</strong>
@@ -36,7 +40,7 @@ export function Approval({ run, path = `/api/v1/runs/${run}/approval`, waitingFo
         </pre>
         <p class="muted">An approval is for this one call. Without it, the model goes on without the call.</p>
         {action.error && <Failure error={action.error} />}
-        {useSession().can.includes('approve') ? (
+        {can.includes('approve') ? (
           <div class="button-row">
             <button type="button" class="button primary" aria-disabled={action.busy} onClick={() => decide(true)}>
               Approve this call

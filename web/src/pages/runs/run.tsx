@@ -62,7 +62,7 @@ function Details({ given, reload }: { given: Run; reload(): void }): VNode {
     <>
       <Heading run={run} />
       {reason && <Failure error={reason} />}
-      {waitingFor && <Approval key={waitingFor.call} run={id} waitingFor={waitingFor} decided={reload} />}
+      <Approval path={`/api/v1/runs/${id}/approval`} waitingFor={waitingFor} decided={reload} />
       {state === 'queued' && <Loading label="Waiting for its turn. This page updates by itself." />}
       {state === 'running' && <Loading label="At work. The steps appear when it ends or needs an approval." />}
       <Cited evidence={report?.evidence ?? []}>

@@ -37,12 +37,7 @@ function Cancel({ task, changed }: Props): VNode {
 function Needs({ task, changed }: Props): VNode | null {
   const mayAsk = useSession().can.includes('ask');
   const { id, needs, children } = task;
-  if (!needs) return null;
-  const { approval } = needs;
-  if (approval) {
-    const path = `/api/v1/tasks/${id}/approval`;
-    return <Approval key={approval.call} run={approval.run} path={path} waitingFor={approval} decided={changed} />;
-  }
+  if (!needs || needs.approval) return null;
   const takesReply = children.length === 0 || children.some((child) => child.needs && !child.needs.approval);
   const reply = ({ text }: Record<string, string>) => send('POST', `/api/v1/tasks/${id}/reply`, { text }).then(changed);
   return (
@@ -149,6 +144,7 @@ function Task({ task, changed }: Props): VNode {
         <Time at={createdAt} />
         {parent && <Link href={`/tasks/${parent}`}>The whole request</Link>}
       </p>
+      <Approval path={`/api/v1/tasks/${task.id}/approval`} waitingFor={task.needs?.approval} decided={changed} />
       <Needs task={task} changed={changed} />
       {isOpen(task) && mayAsk && <Cancel task={task} changed={changed} />}
       {task.result && <Result task={task} result={task.result} />}
