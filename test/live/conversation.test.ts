@@ -18,7 +18,8 @@ it('answers once what two replicas both hear', async () => {
   const replicas = await Promise.all([replica(slack, postgres.url), replica(slack, postgres.url)]);
   const headers = { authorization: `Bearer ${webhookToken}` };
   const body = readFileSync(join(scenario, 'alert.json'));
-  await fetch(`${replicas[0].url}/webhook/alertmanager`, { method: 'POST', headers, body });
+  const sent = await fetch(`${replicas[0].url}/webhook/alertmanager`, { method: 'POST', headers, body });
+  expect(sent.status).toBe(202);
   await until(() => expect([slack.sockets.length, slack.messages.length]).toEqual([2, 1]));
   const [first] = slack.messages;
 

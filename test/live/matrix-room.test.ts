@@ -115,11 +115,12 @@ test('hears nothing from before its first start, all that it missed while away, 
   const missed = Array.from({ length: 55 }, (_, n) => `question ${n}`);
   for (const text of missed) await ops.send(room, inThread(id, text));
   const second = listening(chat, first.cursor);
-  await until('the gap', () => second.events.length, 30);
+  // The homeserver may first replay its answer to the poll that was abandoned, which holds only the first of them.
+  await until('the gap', () => second.events.length >= missed.length, 30);
   expect(second.events.map(({ text }) => text)).toEqual(missed);
 
   await ops.call('POST', `/rooms/${room}/kick`, { user_id: bot.id });
-  expect(await until('a reason', () => second.deaf, 30)).toMatch(/is not in the room/);
+  await until('the reason', () => /is not in the room/.test(second.deaf), 30);
   await ops.call('POST', `/rooms/${room}/invite`, { user_id: bot.id });
   await until('hearing again', () => !second.deaf, 60);
   await ops.send(room, inThread(id, 'back'));
@@ -147,16 +148,20 @@ test('a reaction approves only the subject that the message was posted with, whi
 });
 
 test('a mention starts a task, with one message that is edited and one for the result', async () => {
-  const room = await ops.createRoom({ invite: [bot.id] });
-  await serveRecording({ type: 'matrix', url: synapse.url, token: bot.token, room, users: [{ id: ops.id }] });
+  // What was said before its first sync is history to a listener. Asking until it answers can use up a user's rate.
+  const scout = await synapse.register('scout');
+  const room = await ops.createRoom({ invite: [bot.id, scout.id] });
+  await scout.call('POST', `/rooms/${room}/join`, {});
+  const users = [{ id: ops.id }, { id: scout.id }];
+  await serveRecording({ type: 'matrix', url: synapse.url, token: bot.token, room, users });
   const fromLookout = async () => (await ops.messages(room)).filter(({ sender }) => sender === bot.id);
-  const say = (body) => ops.send(room, { msgtype: 'm.text', body: `${bot.id} ${body}` });
-  // What was said before its first sync is history to a listener.
-  await until('an answer', async () => (await fromLookout()).length > 0 || void (await say('tasks')));
-  const root = await say('what is wrong?');
+  const say = (user, body) => user.send(room, { msgtype: 'm.text', body: `${bot.id} ${body}` });
+  await until('an answer', async () => (await fromLookout()).length > 0 || void (await say(scout, 'tasks')));
+  const root = await say(ops, 'what is wrong?');
   const inIts = async () => (await fromLookout()).filter(({ content }) => content['m.relates_to'].event_id === root);
-  await until('the result', async () => (await inIts()).length === 2);
-  const [progress, result] = await inIts();
+  await until('the result', async () => (await inIts()).some(({ content }) => content.body.includes('Done:')));
+  const [progress, result, ...more] = await inIts();
+  expect(more).toEqual([]);
   expect(result.content.body).toMatch(/Done: what is wrong\?.*liveness/is);
   const edits = (await fromLookout()).filter(({ content }) => content['m.relates_to'].event_id === progress.event_id);
   expect(edits.at(-1).content['m.new_content'].body).toContain('Done: what is wrong?');

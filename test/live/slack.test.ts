@@ -8,7 +8,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { botUser, shownText, startSlack } from '../../src/channels/slack/testing/fake-slack.ts';
 import { firing, resolved } from '../../src/incidents/testing/pipeline.ts';
 import { temporaryFolder } from '../../src/store/testing/temporary.ts';
-import { cliPath, freePort } from './testing/lookout.ts';
+import { cliPath } from './testing/lookout.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 40_000, interval: 50 });
 
@@ -37,7 +37,7 @@ it('takes an alert through a thread, a question and its recovery, with a private
   const cwd = temporaryFolder();
   const slack = await startSlack({ tls: certificateIn(cwd), now: Date.now });
   const { url, token, appToken } = slack;
-  const server = { listen: `127.0.0.1:${await freePort()}`, webhookToken: randomUUID(), apiToken: randomUUID() };
+  const server = { listen: '127.0.0.1:0', webhookToken: randomUUID(), apiToken: randomUUID() };
   const notify = [{ type: 'slack', url, token, appToken, caFile: 'ca.pem', channel: 'C1', users: [{ id: 'U1' }] }];
   writeFileSync(join(cwd, 'lookout.yaml'), JSON.stringify({ server, notify }));
   writeFileSync(join(cwd, 'pod.json'), JSON.stringify(pod));
@@ -46,16 +46,18 @@ it('takes an alert through a thread, a question and its recovery, with a private
   onTestFinished(() => void child.kill('SIGKILL'));
   let log = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (log += chunk));
+  const address = await until(() => /Listening on ([^"]+)/.exec(log)?.[1] ?? expect.fail(log));
+  // As Alertmanager does, it tries again: the server may close an idle connection just as it is reused.
   const send = (...alerts) =>
-    fetch(`http://${server.listen}/webhook/alertmanager`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${server.webhookToken}` },
-      body: JSON.stringify({ alerts }),
+    until(async () => {
+      const headers = { authorization: `Bearer ${server.webhookToken}` };
+      const request = { method: 'POST', headers, body: JSON.stringify({ alerts }) };
+      expect((await fetch(`${address}/webhook/alertmanager`, request)).status).toBe(202);
     });
   await until(() => expect(slack.sockets, log).toHaveLength(1));
 
   slack.faults.push({ method: 'chat.postMessage', after: true, drop: true });
-  await until(async () => expect((await send(alert)).status).toBe(202));
+  await send(alert);
   await until(() => expect(slack.calls, log).toContain('conversations.history'));
   const [root] = slack.messages;
   await until(() => expect(shownText(root), log).toContain(image));
@@ -74,4 +76,4 @@ it('takes an alert through a thread, a question and its recovery, with a private
   expect(slack.messages.map(({ thread_ts }) => thread_ts)).toEqual([undefined, root.ts, root.ts]);
   expect(slack.messages.flatMap(({ effects }) => effects)).toEqual([]);
   for (const secret of [token, appToken]) expect(log).not.toContain(secret);
-}, 120_000);
+});

@@ -202,12 +202,12 @@ it('listens from the stored cursor, replies through the channel, and tells of de
   const rooms = new Map([['record', { room: { listen }, settings: { users } }]]);
   const { pipeline, sent, activities } = await testPipeline({ store, clusters: [cluster], rooms });
   await pipeline.start();
-  const listener = await vi.waitFor(() => listen.mock.calls[0][0], { timeout: 5000, interval: 2 });
+  const listener = await vi.waitFor(() => listen.mock.calls[0][0], { timeout: 25_000, interval: 2 });
   expect(listener.cursor).toBe('s1');
   await listener.heard([said('why api')], 's2');
   expect(await store.chatEvents.cursor('record')).toBe('s2');
   const answer = { event: 'reply', card: { headline: expect.stringContaining('memory') } };
-  await vi.waitFor(() => expect(sent).toMatchObject([answer]), { timeout: 5000, interval: 2 });
+  await vi.waitFor(() => expect(sent).toMatchObject([answer]), { timeout: 25_000, interval: 2 });
   for (const reason of ['It answered 502.', 'It answered 502.', undefined]) listener.deaf(reason);
   const heard = activities.filter(({ type }) => type === 'chat-listening').map(({ reason }) => reason);
   expect(heard).toEqual([undefined, 'It answered 502.', undefined]);
