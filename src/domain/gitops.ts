@@ -48,6 +48,8 @@ export interface Worktree {
   /** Its url and the others by which a cluster may know it. */
   addresses: readonly string[];
   origins: readonly MappedOrigin[];
+  /** The folder of a working copy that was named, from the root. */
+  within?: string;
   /** The base branch and its newest commit, as of this call. Only this fetches, so ask once for each piece of work. */
   tip(signal: AbortSignal): Promise<Read<{ branch: string; commit: string }>>;
   /** Regular files only, at any depth, by their paths from the root. `under` is a folder or file; '' and '.' are the root. */

@@ -118,6 +118,7 @@ export async function openFolder(dir: string): Promise<Worktree> {
       writable: [escaped ? `${escaped}/**` : '**'],
       addresses: [layout.root, ...remotes],
       origins,
+      within: layout.inner,
     },
     commits,
   );

@@ -32,7 +32,7 @@ export interface Commits {
   ): Promise<SourceCommit[] | undefined>;
 }
 
-type Identity = Pick<Worktree, 'name' | 'writable' | 'addresses' | 'origins'>;
+type Identity = Pick<Worktree, 'name' | 'writable' | 'addresses' | 'origins' | 'within'>;
 
 export function worktreeOver(identity: Identity, commits: Commits): Worktree {
   // As JSON, so that each caller gets objects of its own.

@@ -42,7 +42,7 @@ export async function chartPlaces(
       continue;
     }
     const own = known.filter(({ origin }) => origin.repository === worktree.name);
-    const all = (await tip.snapshot.files()).filter(isChart).map(folderOf);
+    const all = (await tip.snapshot.files(worktree.within)).filter(isChart).map(folderOf);
     const named = [...own.map(({ origin }) => origin), ...worktree.origins].filter(({ type }) => type !== 'plain');
     const unused = new Set(
       all.filter(

@@ -186,3 +186,18 @@ test('a Secret that Argo CD would prune is a gap', async () => {
   const { gaps } = await against(undefined, [pruning({ entry: { kind: 'Secret' } })]);
   expect(gaps.map(({ reason }) => reason)).toEqual([expect.stringContaining('would prune Secret shop/old')]);
 });
+
+test('a chart outside the folder that was named is no gap', async () => {
+  const files = { 'app/web.yaml': JSON.stringify(web()), 'charts/other/Chart.yaml': 'name: other' };
+  const worktree = memoryWorktree({ commits: [{ files }], origins: [{ path: 'app' }] });
+  const gapsWithin = async (within) => {
+    const order = {
+      gate: gateOf([web()]),
+      scope: { cluster: 'eu', namespace: '' },
+      signal: new AbortController().signal,
+    };
+    return (await gitDrift({ ...order, worktrees: [{ ...worktree, within }] })).gaps.map(({ reason }) => reason);
+  };
+  expect(await gapsWithin('')).toEqual([expect.stringContaining('No release of the chart gitops:charts/other')]);
+  expect(await gapsWithin('app')).toEqual([]);
+});
