@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { ruleGroups } from '../channels/render/audit-rows.ts';
 import { checkNames } from '../fleet/audit/catalog.ts';
 import { scratch } from '../sources/kubernetes/testing/harness.ts';
 import { runAudit } from './audit.ts';
@@ -108,4 +109,28 @@ it('calls no check clean when a manifest was passed over', async () => {
   );
   expect(report.audit.checks[0].unread).toContainEqual(expect.stringContaining('only the last was read'));
   expect([report.status, report.ruledOut]).toEqual(['inconclusive', []]);
+});
+
+it('resolves nothing by naming an earlier target than the default', async () => {
+  const { audit } = bench();
+  const old = 'apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: old}\n';
+  const summaries = [];
+  for (const targetVersion of [undefined, '1.24', undefined]) {
+    summaries.push((await audit(old, { check: ['versions'], targetVersion })).summary.split('.')[0]);
+  }
+  expect(summaries).toEqual([
+    '1 new, 0 still open, 0 resolved',
+    '0 new, 0 still open, 0 resolved',
+    '0 new, 1 still open, 0 resolved',
+  ]);
+});
+
+it('marks a finding that is less severe than the heading of its rule', async () => {
+  const report = await bench().audit(`${pod(true)}---\n${pod(true).replace('ops', 'kube-system')}`);
+  const [{ headline, rows }] = ruleGroups(report);
+  expect([headline.level, ...rows[0].items.map(({ text }) => text.endsWith(' (info)'))]).toEqual([
+    'critical',
+    false,
+    true,
+  ]);
 });

@@ -31,17 +31,18 @@ function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]]
   return [...found.values()];
 }
 
-function lineOf({ title, clusters, file }: Finding): string {
+function lineOf({ title, clusters, file, severity }: Finding, level: Finding['severity']): string {
   const source = file && `${file.path}${file.line ? `:${file.line}` : ''}`;
-  const places = [clusters && `in ${listOf(clusters)}`, source].filter(Boolean);
+  const places = [severity !== level && severity, clusters && `in ${listOf(clusters)}`, source].filter(Boolean);
   return places.length > 0 ? `${title} (${places.join('; ')})` : title;
 }
 
 function ruleGroup(findings: [Finding, ...Finding[]]): RuleGroup {
   const [example] = findings;
-  const inState = (state?: string): string[] => findings.filter(({ sweep }) => sweep?.state === state).map(lineOf);
-  const fresh = inState('new');
   const level = severities.find((each) => findings.some(({ severity }) => severity === each)) ?? example.severity;
+  const inState = (state?: string): string[] =>
+    findings.filter(({ sweep }) => sweep?.state === state).map((each) => lineOf(each, level));
+  const fresh = inState('new');
   const news = fresh.length > 0 && fresh.length < findings.length ? `, ${fresh.length} new` : '';
   const lead = findings.length > 1 ? `For ${describeRef(example.object)}: ` : '';
   const commands = example.remedy.commands.map((text): Item => ({ type: 'command', text: plainLine(text) }));

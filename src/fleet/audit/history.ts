@@ -33,6 +33,8 @@ function couldHide(unread: string, { object, basis }: OpenFinding): boolean {
 
 function fateOf(gone: OpenFinding, run: CheckRun | undefined): Fate {
   if (!run || gone.basis.sources.some((source) => !run.against.includes(source))) return 'not-looked-at';
+  // The default target is not recorded, and may have been later than the one that is named now.
+  if (run.check === 'versions' && run.against.length > gone.basis.sources.length) return 'not-looked-at';
   return run.unread.some((unread) => couldHide(unread, gone)) ? 'hidden' : 'resolved';
 }
 

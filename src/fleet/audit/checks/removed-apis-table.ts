@@ -60,6 +60,9 @@ const rows: Row[] = [
 /** The newest release whose removals are all in the table. */
 export const NEWEST_KNOWN = 38;
 
+/** Removals up to here are history, whatever a cluster of unknown version runs. */
+const LONG_RELEASED = 32;
+
 export const removals: readonly Removal[] = rows.flatMap(([minor, apiVersion, kinds, replacement]) =>
   kinds
     .split(' ')
@@ -73,7 +76,10 @@ export function removalOf(apiVersion: string | undefined, kind: string | undefin
 }
 
 /** `batch/v1beta1, which Kubernetes 1.25 removed` */
-export function describeRemoval({ apiVersion, minor }: Pick<Removal, 'apiVersion' | 'minor'>, now = 0): string {
+export function describeRemoval(
+  { apiVersion, minor }: Pick<Removal, 'apiVersion' | 'minor'>,
+  now = LONG_RELEASED,
+): string {
   return `${apiVersion}, which Kubernetes 1.${minor} ${minor <= now ? 'removed' : 'removes'}`;
 }
 

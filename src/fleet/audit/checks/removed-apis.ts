@@ -25,7 +25,7 @@ interface Definition extends KubeObject {
   };
 }
 
-/** Programs write these, in numbers, and no manifest holds them. The API server's metric tells of their clients. */
+/** Programs write these, in numbers, so only a file's are read. The API server's metric tells of their clients. */
 const UNLISTED =
   /Review$|^(Event|Lease|EndpointSlice|ReplicaSet|ControllerRevision|CSINode|CSIStorageCapacity|VolumeAttachment|CertificateSigningRequest|IPAddress|ResourceClaim|ResourceSlice)$/;
 /** They are upgraded with the API server. */
@@ -33,7 +33,8 @@ const CONTROL_PLANE = /^(kube-apiserver|kube-controller-manager|kube-scheduler|a
 const REQUESTED = 'max by (group, version, resource, removed_release) (apiserver_requested_deprecated_apis)';
 
 /** The server converts what it returns, so the version that a client used shows only in these records. */
-function usesOf({ apiVersion = '', metadata = {} }: KubeObject): Use[] {
+function usesOf(object: KubeObject): Use[] {
+  const { apiVersion = '', metadata = {} } = object;
   const entries = metadata.managedFields ?? [];
   const writes = entries
     .filter(({ manager = '' }) => !CONTROL_PLANE.test(manager))
@@ -48,7 +49,7 @@ function usesOf({ apiVersion = '', metadata = {} }: KubeObject): Use[] {
     }));
   const ownedByControlPlane = entries.length > 0 && entries.every(({ manager = '' }) => CONTROL_PLANE.test(manager));
   return compact<Use>([
-    !ownedByControlPlane && { apiVersion, by: 'the object itself', past: false },
+    !ownedByControlPlane && { apiVersion, by: isManifest(object) ? 'its manifest' : 'the object itself', past: false },
     metadata.appliedAs && { apiVersion: metadata.appliedAs, by: 'the last kubectl apply', past: true },
     ...writes,
   ]);
@@ -68,6 +69,13 @@ function objectsOf(world: World, { group, kind }: { group: string; kind: string 
   return world.read({ type: 'list', group, kind, namespace }).value ?? [];
 }
 
+function effectOf(minor: number, now: number | undefined): string {
+  if (now === undefined) return `A cluster of 1.${minor} or later refuses it.`;
+  return minor <= now
+    ? 'Applying that manifest again fails, and so does a Helm upgrade of a release that holds it.'
+    : 'After the upgrade the object stays, but whatever writes it in that version fails.';
+}
+
 function removedUse(object: KubeObject, now: number | undefined, target: number): Lapse[] {
   const due = usesOf(object).flatMap((use) => {
     const removal = removalOf(use.apiVersion, object.kind);
@@ -77,9 +85,6 @@ function removedUse(object: KubeObject, now: number | undefined, target: number)
   if (!removal) return [];
   const gone = removal.minor <= (now ?? 0);
   const trace = gone && due.every(({ past }) => past);
-  const effect = gone
-    ? 'Applying that manifest again fails, and so does a Helm upgrade of a release that holds it.'
-    : 'After the upgrade the object stays, but whatever writes it in that version fails.';
   const ref = refOf(object);
   return [
     {
@@ -87,7 +92,7 @@ function removedUse(object: KubeObject, now: number | undefined, target: number)
       object: ref,
       severity: trace ? 'warning' : 'critical',
       title: `${describeRef(ref)} ${trace ? 'was written' : 'is written'} as ${describeRemoval(removal, now)}`,
-      explanation: `That version of ${ref.kind} is used by ${listOf(due.map(({ by }) => by))}. ${effect}`,
+      explanation: `That version of ${ref.kind} is used by ${listOf(due.map(({ by }) => by))}. ${effectOf(removal.minor, now)}`,
       evidence: citeUses(object, due),
       remedy: { summary: migrationOf(removal), commands: [] },
     },
@@ -97,12 +102,16 @@ function removedUse(object: KubeObject, now: number | undefined, target: number)
 export function removedApis(world: World, namespace: string, now: number | undefined, target: number): Lapse[] {
   // A file may hold an object under a group that no server has any more.
   const types = removals
-    .filter(({ minor, kind }) => minor <= target && !UNLISTED.test(kind))
+    .filter(({ minor, kind }) => minor <= target && (world.partial || !UNLISTED.test(kind)))
     .flatMap(({ apiVersion, replacement, kind }) =>
       compact([replacement, apiVersion]).map((version) => ({ group: groupOf(version), kind })),
     );
   return uniqueBy(types, ({ group, kind }) => `${group}/${kind}`)
-    .flatMap((type) => world.optional(() => objectsOf(world, type, namespace)))
+    .flatMap((type) =>
+      UNLISTED.test(type.kind)
+        ? (world.peek({ type: 'list', ...type, namespace }).value ?? []).filter(isManifest)
+        : world.optional(() => objectsOf(world, type, namespace)),
+    )
     .flatMap((object) => removedUse(object, now, target));
 }
 
@@ -122,7 +131,7 @@ export function requestedApis(world: World, now: number | undefined, target: num
         object: controlPlane,
         part: `${apiVersion} ${resource}`,
         severity: 'warning',
-        title: `A client asks for ${resource} in ${describeRemoval({ apiVersion, minor })}`,
+        title: `A client asks for ${resource} in ${describeRemoval({ apiVersion, minor }, 0)}`,
         explanation: 'The API server has had such a request since it started. After the upgrade it fails.',
         evidence: [{ source: 'prometheus', query: REQUESTED, excerpt }],
         remedy: {

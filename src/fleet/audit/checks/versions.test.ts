@@ -22,6 +22,18 @@ test.each([
   ]);
 });
 
+test('a manifest of a kind that programs usually write is judged too, with no version to go by', async () => {
+  const slice = { apiVersion: 'discovery.k8s.io/v1beta1', kind: 'EndpointSlice', metadata: { name: 'db' } };
+  const found = await audited(versions, [inNamespace('shop', slice)], { complete: false });
+  expect(found.lapses).toMatchObject([
+    {
+      title: 'EndpointSlice shop/db is written as discovery.k8s.io/v1beta1, which Kubernetes 1.25 removed',
+      explanation: 'That version of EndpointSlice is used by its manifest. A cluster of 1.25 or later refuses it.',
+    },
+  ]);
+  expect(found.gaps.join()).not.toMatch(/Lease|Review/);
+});
+
 function proxy(image, status = {}) {
   const set = workload('kube-proxy', { containers: [{ name: 'proxy', image }] }, { kind: 'DaemonSet' });
   return { ...inNamespace('kube-system', set), status };
