@@ -79,7 +79,7 @@ function inWorkload(object: KubeObject): Found[] {
   const [, name, version] = /^(.+?)-(v?\d+\.\d.*)$/.exec(labels?.['helm.sh/chart'] ?? '') ?? [];
   return [
     ...containersOf(template?.spec).map((container) => image(container.image ?? '', false)),
-    ...chart(name, version?.replace('_', '+'), true),
+    ...chart(name, version?.replace('_', '+'), (object as Objects['Deployment']).spec?.replicas !== 0),
   ];
 }
 

@@ -1,9 +1,12 @@
 import type { PullRequest } from '../../domain/gitops.ts';
+import { plain } from './markup.ts';
 
 export interface Release {
   version: string;
   /** Markdown, as its authors wrote it. */
   lines: string[];
+  /** The tag of the release before it, which shows whether Renovate left one out. */
+  previous?: string | undefined;
 }
 
 export interface Update {
@@ -15,6 +18,16 @@ export interface Update {
   releases: Release[];
   /** Its notes are, or may be, cut short. */
   cut: boolean;
+}
+
+export interface Updates {
+  updates: Update[];
+  /** With those past the limit. */
+  total: number;
+  /** The Markdown above the release notes, which holds Renovate's advisories. */
+  preface: string[];
+  /** By its title. */
+  security: boolean;
 }
 
 interface Row extends Omit<Update, 'releases' | 'cut'> {
@@ -29,17 +42,11 @@ interface Section {
 
 const MAX_BODY = 300_000;
 const MAX_ROW = 4000;
+const MAX_RELEASES = 500;
 const opening = /^This (?:PR|MR|pull request|merge request) contains the following updates?:/im;
-const releaseHeading = /^### (?:\[?`([^`]{1,200})`|\[?(v?\d+\.\d[\w.+-]{0,100})(?:\]|$))/;
-
-/** Without link targets and emphasis. No pattern here passes its own opening sign, which keeps them linear. */
-export function plain(markdown: string): string {
-  return markdown
-    .replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1')
-    .replace(/<\/?(?:details|summary|b|strong|em|p|br|a|img|code|li|ul|h\d)\b[^<>]*>|\*\*|`/g, '')
-    .replace(/\\(?=[^a-zA-Z\d\s])/g, '')
-    .trim();
-}
+/** Notes have headings of this level too, even with a version in them. */
+const releaseHeading = /^### \[?`([\w@/.-]{0,100}?\d[\w.+-]{0,100})`(?:\]\(|: |$)/;
+const cutNotice = /^(?:>.{0,40}\n){0,2}>.{0,8}(?:PR|MR) body was truncated to here.*/gm;
 
 function cellsOf(line: string): string[] {
   return line
@@ -84,11 +91,21 @@ function sectionsOf(notes: string): Section[] {
     const summary = /<summary>([^<]{1,500})<\/summary>/.exec(line)?.[1];
     const heading = releaseHeading.exec(line);
     const releases = sections.at(-1)?.releases;
+    const release = releases?.at(-1);
     if (summary && releaseHeading.test(lines[at + 1] ?? '')) sections.push({ summary: plain(summary), releases: [] });
-    else if (heading) releases?.push({ version: heading[1] ?? heading[2] ?? '', lines: titleOf(line) });
-    else if (!/^(\[Compare Source\]|<\/?details>$|---$)/.test(line)) releases?.at(-1)?.lines.push(line);
+    else if (heading) releases?.push({ version: heading[1] ?? '', lines: titleOf(line) });
+    else if (release && line.startsWith('[Compare Source]')) release.previous = previousIn(line);
+    else if (!/^(<\/?details>|---)$/.test(line)) release?.lines.push(line);
   }
   return sections;
+}
+
+function previousIn(link: string): string | undefined {
+  return /\/compare\/([\w@/.+%-]{1,200}?)\.\.\./
+    .exec(link.slice(0, MAX_ROW))?.[1]
+    ?.replace(/%2B/gi, '+')
+    .split(/@|%40/)
+    .at(-1);
 }
 
 function titleOf(heading: string): string[] {
@@ -122,24 +139,28 @@ function isRenovates({ body, branch, author, fork }: PullRequest): boolean {
 }
 
 /** The first `limit` updates of Renovate's pull request, and how many it has. Any other pull request has none. */
-export function updatesIn(pull: PullRequest, limit: number): { updates: Update[]; total: number } {
+export function updatesIn(pull: PullRequest, limit: number): Updates {
   const body = pull.body
     .slice(0, MAX_BODY)
     .replace(/\r\n?/g, '\n')
     .replace(/&#8203;|[\u200b\ufeff]/g, '');
   const start = isRenovates(pull) ? body.search(opening) : -1;
-  if (start < 0) return { updates: [], total: 0 };
+  if (start < 0) return { updates: [], total: 0, preface: [], security: false };
   const [notesAt, end] = [body.indexOf('\n### Release Notes', start), body.lastIndexOf('\n### Configuration')];
-  const all = rowsOf(body.slice(start, notesAt < 0 ? undefined : notesAt).split('\n'));
+  const head = body.slice(start, notesAt < 0 ? undefined : notesAt).split('\n');
+  const all = rowsOf(head);
   const rows = all.slice(0, limit);
   const notes = notesAt < 0 ? '' : body.slice(notesAt, end > notesAt ? end : undefined);
-  const sections = sectionsOf(notes);
+  const sections = sectionsOf(notes.replace(cutNotice, ''));
   const cut = isCut(pull.body, notes, end > notesAt);
   const updates = rows.map((row): Update => {
     const { name, from, to, kind } = row;
     const own = sectionsFor(row, rows, sections);
     const last = own.at(-1) === sections.at(-1) || own.length === 0;
-    return { name, from, to, kind, releases: own.flatMap(({ releases }) => releases), cut: cut && last };
+    const releases = own.flatMap((section) => section.releases);
+    const isShort = (cut && last) || releases.length > MAX_RELEASES;
+    return { name, from, to, kind, releases: releases.slice(0, MAX_RELEASES), cut: isShort };
   });
-  return { updates, total: all.length };
+  const preface = head.filter((line) => line.trim() && !line.startsWith('|'));
+  return { updates, total: all.length, preface, security: /\[security\]/i.test(pull.title) };
 }

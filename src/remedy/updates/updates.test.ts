@@ -88,6 +88,9 @@ test.each([
   ['v2.0.0-rc.10', '2.0.0-rc.2', '2.0.0', true],
   ['v1.30.1+k3s2', 'v1.30.1+k3s1', 'v1.30.1+k3s2', true],
   ['RELEASE.2025-02-01T10-00-00Z', 'RELEASE.2025-01-20T14-49-07Z', 'RELEASE.2025-03-01T00-00-00Z', true],
+  ['v3.1.2', '3.1.4rc1', '3.1.4', false],
+  ['v3.1.4', '3.1.4b2', '3.1.4', true],
+  ['v3.1.4', '3.1.3', '3.1.4rc1', false],
   ['nightly', '1.0.0', '2.0.0', false],
 ])('%s between %s and %s: %s', (release, from, to, is) => expect(isBetween(release, from, to)).toBe(is));
 
@@ -100,6 +103,21 @@ test.each([
   ['#### Breaking changes\n```sh\n# run\nx\n```\n- Ports', ['breaking']],
   ['#### Security\n- Escape names', ['security']],
   ['- See [this](https://example.com/GHSA-2345-6789-cfgh)', ['security']],
+  ['- Fix a path traversal in uploads', ['security']],
+  ['- Bump x/net for GO-2025-3503', ['security']],
+  ['- [CHANGE] Ingester: flush on exit', ['breaking']],
+  ['- [chart] feat!: rename it', ['breaking']],
+  ['- Store: __Breaking__: new layout', ['breaking']],
+  ['- The format is not backwards compatible', ['breaking']],
+  ['- The minimum Kubernetes version is now 1.30', ['breaking']],
+  ['##### Major Changes\n- Rename the port', ['breaking']],
+  ['- Remove the v1beta1 API', ['breaking']],
+  ['No breaking changes, except for the port.', ['breaking']],
+  ['#### Breaking changes\nNone of the v1 routes work', ['breaking']],
+  ['#### Breaking changes\nThere is no migration: export your data first', ['breaking']],
+  ['#### Breaking changes\n```diff\n-port\n+listen\n```', ['breaking']],
+  ['##### Breaking changes\n##### Features\n- Faster', []],
+  ['This release has no\nbreaking changes.', []],
   ['There are no breaking changes.', []],
   ['#### Breaking changes\nNone.', []],
   ['#### Non-breaking changes\n- Faster', []],
@@ -113,9 +131,55 @@ test.each([
   ['cut with a notice', `> This PR body was truncated to 58000 characters.\n\n${withNotes('- Faster')}`],
   ['cut at the limit', withNotes(`${'Faster is '.repeat(90)}\n`.repeat(64))],
   ['empty', withNotes('')],
+  ['only a link to the commits', withNotes('**Full Changelog**: <https://example.com/compare/v1.0.0...v1.1.0>')],
+  ['only a pointer', withNotes('#### Notes\n\nSee [the changelog](https://example.com/CHANGELOG.md) for details.')],
+  ['short of a release', withNotes('- Faster').replace(/(Compare Source[^)]+)/, '$1/compare/api-1.0.5...api-1.1.0')],
 ])('notes that are %s never clear an update', (_, body) => {
   expect(review(body)).toContain('**Not read**');
   expect(review(body)).toContain('**Breaking changes:** unknown');
+});
+
+test('notes that reach back to the old version are whole', () => {
+  const body = withNotes('- Faster\n- See the changelog').replace(
+    /(Compare Source[^)]+)/,
+    '$1/compare/v1.0.0...v1.1.0',
+  );
+  expect(review(body)).toContain('**Breaking changes:** none found');
+});
+
+test.each([
+  ['a plain label', 'BREAKING CHANGES:\n\n- Ports moved\n\nIMPROVEMENTS:\n\n- Faster'],
+  ['an underlined heading', 'Breaking changes\n-----\n- Ports moved\n\nFeatures\n-----\n- Faster'],
+  ['an HTML heading', '<h2>Breaking changes</h2>\n<li>Ports moved</li>\n<h2>Other</h2>\n<li>Faster</li>'],
+  ['headings that Renovate made level', '##### Breaking changes\n##### Ports moved\n##### Bug fixes\n- Faster'],
+  ['a heading in code style', '### `serve`\n#### Breaking changes\n- Ports moved'],
+  ["a heading with another program's version", '### v7.2.0\n#### Breaking changes\n- Ports moved'],
+  ['a wrapped line', '#### Breaking changes\n- Ports\n  moved'],
+  ['a repeated line', '#### Breaking changes\n- Ports moved\n- Ports moved'],
+  ['a warning', '> [!WARNING]\n> Ports moved\n\n- Faster'],
+  ['the notice of a cut', '#### Breaking changes\n- Ports moved\n\n> ✂ **Note**\n> \n> MR body was truncated to here.'],
+])('quotes the change and no more, given %s', (_, text) => {
+  expect(review(withNotes(text))).toContain('**Breaking changes**\n\n- v1.1.0: Ports moved\n\n');
+});
+
+test.each([
+  [
+    '### GitHub Vulnerability Alerts\n\n#### [CVE-2025-1111](https://example.com/GHSA-2345-6789-cfgh)\n\n### Impact\nLike CVE-2019-2222.',
+    '- CVE-2025-1111 (GHSA-2345-6789-cfgh)',
+  ],
+  [
+    '### Smuggling by @all\n[CVE-2025-1111](https://example.com) / [GO-2025-3503](https://example.com)\n\n<details>\n<summary>More information</summary>\n\n#### References\n- [CVE-2019-2222](https://example.com)\n</details>',
+    '- Smuggling by `@all:` CVE-2025-1111 / GO-2025-3503',
+  ],
+])("lists Renovate's own advisories, though the notes are silent", (advisory, line) => {
+  const comment = review(withNotes('- Faster').replace('---\n\n### Release', `${advisory}\n\n$&`));
+  expect(comment).toContain(`**Security advisories**\n\n${line}\n\n`);
+  expect(comment).toContain('**Security fixes:** see the advisories above.');
+});
+
+test('a security update by its title is not cleared', () => {
+  const found = parsed(withNotes('- Faster'), { title: 'Update api to v1.1.0 [SECURITY]' });
+  expect(reviewComment(found, { uses: [], gaps: [] }, createRedactor())).toContain('marks this as a security update');
 });
 
 test('a major version is breaking without notes', () => {
@@ -136,6 +200,12 @@ test('a secret that Markdown escapes is hidden too', () => {
   expect(review(withNotes(`#### Security\n- Revoke ghp\\_${'a1B2c3'.repeat(6)}`))).not.toContain('a1B2c3');
 });
 
+test('releases past the limit are not taken as read', () => {
+  const releases = Object.fromEntries(Array.from({ length: 501 }, (_, at) => [`v1.0.${501 - at}`, '- Faster']));
+  const [update] = parsed(renovateBody([row('api', '1.0.0', '1.0.501')], notes('acme/api (api)', releases))).updates;
+  expect([update.releases.length, update.cut]).toEqual([500, true]);
+});
+
 test('says how many packages it left out', () => {
   const rows = Array.from({ length: 53 }, (_, at) => row(`p${at}`, '1.0.0', '1.0.1'));
   expect(review(renovateBody(rows))).toContain('**Not reviewed:** 3 more packages');
@@ -153,8 +223,8 @@ test('tells what runs from what is asked for', async () => {
     init,
   ];
   expect(await affected(row('nginx', '1.25', '1.27'), objects)).toEqual([
-    'prod: CronJob shop/warm is set to 1.26',
     'prod: Deployment shop/web runs 1.25, and is set to 1.27',
+    'prod: CronJob shop/warm is set to 1.26',
     'prod: StatefulSet shop/db is set to latest',
   ]);
   expect(await affected(row('nginx', 'ab12ab1', 'cd34cd3', 'digest'), [objects[1]])).toEqual([
@@ -182,8 +252,50 @@ test('finds a chart by label, in Argo CD and in Flux, and not the image of that 
   ];
   expect(await affected(row('redis', '19.0.0', '19.1.0'), objects)).toEqual([
     'prod: Application cd/cache runs chart 18.0.0, and is set to chart 19.0.0',
-    'prod: HelmRelease cd/cache runs chart 17.1.0',
     'prod: StatefulSet shop/cache runs chart 19.0.0',
+    'prod: HelmRelease cd/cache runs chart 17.1.0',
+  ]);
+});
+
+test('finds the old version behind a mirror', async () => {
+  const objects = [
+    podOf('web', 'a1', 'harbor.example/hub/library/nginx:1.25'),
+    podOf('new', 'a1', 'harbor.example/hub/library/nginx:1.26'),
+    podOf('api', 'a1', 'harbor.example/ghcr/acme/api:1.2.0'),
+    podOf('other', 'a1', 'ghcr.io/not-acme/api:1.2.0'),
+  ];
+  expect([
+    ...(await affected(row('nginx', '1.25', '1.27'), objects)),
+    ...(await affected(row('ghcr.io/acme/api', '1.2.0', '1.3.0'), objects)),
+  ]).toEqual([
+    'prod: Deployment shop/web runs 1.25 from another registry',
+    'prod: Deployment shop/api runs 1.2.0 from another registry',
+  ]);
+});
+
+test('a chart at the old version does not hide the image that is named in full', async () => {
+  const objects = [
+    podOf('api', 'a1', 'ghcr.io/acme/api:1.1.0'),
+    workload('Deployment', 'billing', 'x', { 'helm.sh/chart': 'api-1.2.0' }),
+  ];
+  expect(await affected(row('ghcr.io/acme/api', '1.2.0', '1.3.0'), objects)).toEqual([
+    'prod: Deployment shop/api runs 1.1.0',
+  ]);
+});
+
+test('workloads at the old version come first, so that a long list does not hide them', async () => {
+  const objects = [podOf('a', 'a1', 'postgres:17.1'), podOf('z', 'a1', 'postgres:16.1')];
+  expect(await affected(row('postgres', '16.1', '16.2'), objects)).toEqual([
+    'prod: Deployment shop/z runs 16.1',
+    'prod: Deployment shop/a runs 17.1',
+  ]);
+});
+
+test('a chart that is scaled to zero does not run', async () => {
+  const idle = workload('Deployment', 'cache', 'x', { 'helm.sh/chart': 'redis-19.0.0' });
+  Object.assign(idle.spec, { replicas: 0 });
+  expect(await affected(row('redis', '19.0.0', '19.1.0'), [idle])).toEqual([
+    'prod: Deployment shop/cache is set to chart 19.0.0',
   ]);
 });
 

@@ -13,10 +13,12 @@ function numbersIn(text: string): number[] {
 /** Tags are seldom strict semver: `v1.2`, `chart-1.2.3`, `1.27-alpine`, `1.2.3.4`, `RELEASE.2025-01-20T14-49-07Z`. */
 function parse(tag: string): Version | undefined {
   const text = tag.slice(0, 200).toLowerCase();
-  const found = /^[\^~=v]*\d+(\.\d+)*(?![a-z\d])/.exec(text) ?? /\d+(\.\d+)+/.exec(text) ?? /\b\d+\b/.exec(text);
+  const found = /^[\^~=v]*\d+(\.\d+)*(?![a-z\d]|\.\d)/.exec(text) ?? /\d+(\.\d+)+/.exec(text) ?? /\b\d+\b/.exec(text);
   if (!found) return undefined;
   const suffix = text.slice(found.index + found[0].length);
-  const stage = /^[-._]?(alpha|beta|rc|pre|preview|dev|next|canary|snapshot)(?![a-z])/.exec(suffix)?.[1];
+  const stage = /^[-._]?(alpha|beta|rc|pre|preview|dev|next|canary|snapshot|(?<![-._])[ab](?=\d))(?![a-z])/.exec(
+    suffix,
+  )?.[1];
   return { core: numbersIn(found[0]), stage, rest: numbersIn(suffix) };
 }
 
