@@ -4,13 +4,13 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outage, ReadContext } from '../../domain/ports.ts';
 import { Turns } from '../../domain/turns.ts';
+import { unlessAborted } from '../unless-aborted.ts';
 import { type Credential, type Credentials, credentialsFor } from './credentials.ts';
 import { connectionFailure, Failure } from './failures.ts';
 import type { Review } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { isLoopback } from './proxy-choice.ts';
 import { Transport } from './transport.ts';
-import { unlessAborted } from './turns.ts';
 
 export interface Call {
   path: string;

@@ -1,11 +1,11 @@
 import type { Kind } from '../../domain/kinds.ts';
 import type { ReadContext } from '../../domain/ports.ts';
 import { absent, mapRead, present, type Read, type Unknown, unknown } from '../../domain/reads.ts';
+import { unlessAborted } from '../unless-aborted.ts';
 import type { Client } from './client.ts';
 import { type Fields, fieldsOf, itemsOf, textOf } from './kubeconfig.ts';
 import { isName, versionPath } from './paths.ts';
 import { notKubernetes, type Permission, readJson } from './replies.ts';
-import { unlessAborted } from './turns.ts';
 
 interface Catalogue {
   kinds: Kind[];

@@ -10,6 +10,7 @@ import { isIP } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { type ConnectionOptions, checkServerIdentity, connect, createSecureContext } from 'node:tls';
 import { createGunzip } from 'node:zlib';
+import { unlessAborted } from '../unless-aborted.ts';
 import type { Credential } from './credentials.ts';
 import { checkNetwork, connectionFailure, Failure } from './failures.ts';
 import { Multiplex, type Progress, type Sending } from './multiplex.ts';
@@ -17,7 +18,6 @@ import { isReadOnlyPath, type Review, reviewPaths } from './paths.ts';
 import type { Profile } from './profile.ts';
 import { hostOf, isLoopback, portOf } from './proxy-choice.ts';
 import { patientLimit, strictLimit, type TimeLimit } from './time-limit.ts';
-import { unlessAborted } from './turns.ts';
 
 export interface Exchange {
   path: string;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/errors.ts';
 import { type Read, unknown } from '../../domain/reads.ts';
-import { unlessAborted } from '../kubernetes/turns.ts';
+import { unlessAborted } from '../unless-aborted.ts';
 
 const KEEP_MS = 2000;
 const BUDGET_BYTES = 32 * 2 ** 20;
