@@ -43,10 +43,10 @@ export function digestOf(log: Gathered): LogDigest {
 }
 
 function digestAt(log: Gathered, detail: Detail): LogDigest {
-  const tail = tailOf(log.tail, detail);
+  const { tail, size } = tailOf(log.tail, detail);
   const given = log.cut && clip(log.cut, 400);
   const base = { lines: log.lines, templates: [], tail, spans: log.spans };
-  let room = MAX_BYTES - NOTE_BYTES - bytes({ ...base, cut: given });
+  let room = MAX_BYTES - NOTE_BYTES - bytes({ ...base, tail: [], cut: given }) - (size - bytes([]));
   let { dropped, shortened } = log;
   const templates: LogTemplate[] = [];
   for (const cluster of log.clusters) {
@@ -91,17 +91,19 @@ function templateOf({ parts, family, tally }: Cluster, lines: number, detail: De
   };
 }
 
-function tailOf(entries: readonly LogEntry[], detail: Detail): LogEntry[] {
+function tailOf(entries: readonly LogEntry[], detail: Detail): { tail: LogEntry[]; size: number } {
   for (const lesser of [detail, BRIEF]) {
     const tail = entries.map((entry) => fitted(entry, lesser));
-    if (bytes(tail) <= TAIL_BYTES) return tail;
+    const size = bytes(tail);
+    if (size <= TAIL_BYTES) return { tail, size };
   }
   const tail = entries.map((entry) => fitted(entry, LEAST));
   while (tail.length > 1 && bytes(tail) > TAIL_BYTES) tail.shift();
-  return tail;
+  return { tail, size: bytes(tail) };
 }
 
 function fitted(entry: LogEntry, detail: Detail): LogEntry {
+  if (entry.text.length <= detail.line) return entry;
   return { ...entry, text: shorten(entry.text, entry.text.includes('\n') ? detail.trace : detail.line) };
 }
 

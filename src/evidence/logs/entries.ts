@@ -25,7 +25,7 @@ const BRACE = 0x7b;
 const MAX_DRAFT = 64_000;
 const FRAME = /^\s+at (?:[^\s(]+ ?\(|\S+:\d+|(?:async|new) \S|\S+ \[as )/;
 const MAY_START =
-  /^(?:Traceback|panic: |fatal error: |runtime: |SIG[A-Z]+: |thread '|goroutine |Caused by|The above|During |Node\.js v|[^\s:]+:\d+:in )/;
+  /^(?:Traceback|panic: |fatal error: |runtime: |SIG[A-Z]+: |thread '|goroutine |Caused by|The above|During |Node\.js v)/;
 const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handling of the above exception)/;
 const GOROUTINE = /^goroutine \d+ .*\]:$/;
 const CONTINUES: Record<Runtime, RegExp> = {
@@ -71,11 +71,12 @@ export function createEntryJoiner(emit: (entry: LogEntry, trace: boolean) => voi
 
 function runtimeOf(text: string): Runtime | undefined {
   if (isIndented(text)) return PYTHON_FRAME.test(text) || text.includes('Group Traceback') ? 'python' : undefined;
-  if (!mayStart(text)) return undefined;
-  if (text.startsWith('Traceback (most')) return 'python';
-  if (/^(?:panic|fatal error|runtime|SIG[A-Z]+): |^goroutine \d/.test(text)) return 'go';
-  if (RUST_START.test(text)) return 'rust';
-  return RUBY_START.test(text) ? 'ruby' : undefined;
+  if (mayStart(text)) {
+    if (text.startsWith('Traceback (most')) return 'python';
+    if (/^(?:panic|fatal error|runtime|SIG[A-Z]+): |^goroutine \d/.test(text)) return 'go';
+    if (RUST_START.test(text)) return 'rust';
+  }
+  return text.charCodeAt(0) !== BRACE && text.includes(':in ') && RUBY_START.test(text) ? 'ruby' : undefined;
 }
 
 /** The held draft that the line belongs to. Whatever is held after that draft belongs to it too. */

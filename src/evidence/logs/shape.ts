@@ -53,7 +53,7 @@ const CLASSES = new Uint8Array(0x10000)
 /** The line being scanned, ended by zeros: reading an array is much faster than reading a slice of a string. */
 const MAX_SCANNED = 8192;
 const codes = new Uint16Array(MAX_SCANNED + 2);
-const codeBytes = Buffer.from(codes.buffer);
+const codeBytes = Buffer.from(codes.buffer, 0, 2 * MAX_SCANNED);
 
 export function shapeOf(text: string): Shape {
   return scan(text);
@@ -85,7 +85,7 @@ export function placesOf(text: string): NumberPlace[] {
 /** Runs on every line, so it reads by hand and builds no text. */
 function scan(text: string, details?: Details): Shape {
   const values: number[] = [];
-  const length = codeBytes.write(text, 0, 2 * MAX_SCANNED, 'utf16le') / 2;
+  const length = codeBytes.write(text, 'utf16le') / 2;
   codes[length] = codes[length + 1] = 0;
   let high = 0;
   let low = 0;
@@ -113,14 +113,25 @@ function scan(text: string, details?: Details): Shape {
       }
       details?.masks.push({ start, end, mask });
     }
-    for (let at = from; at < start + mask.length; at++) {
-      const code = at < start ? codeAt(at) : mask.charCodeAt(at - start);
-      high = (Math.imul(high ^ code, 0x01000193) + 1) | 0;
-      low = Math.imul(low + code, 0x5bd1e995) ^ (low >>> 15);
+    for (let at = from; at < start; at++) {
+      high = mixHigh(high, codeAt(at));
+      low = mixLow(low, codeAt(at));
+    }
+    for (let at = 0; at < mask.length; at++) {
+      high = mixHigh(high, mask.charCodeAt(at));
+      low = mixLow(low, mask.charCodeAt(at));
     }
     from = end;
   }
   return { key: (high >>> 0) * 2 ** 20 + (low >>> 12) + values.length, values };
+}
+
+function mixHigh(hash: number, code: number): number {
+  return (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
+}
+
+function mixLow(hash: number, code: number): number {
+  return Math.imul(hash + code, 0x5bd1e995) ^ (hash >>> 15);
 }
 
 /** `failed=0` must not share a template with `failed=3`. */

@@ -1,5 +1,4 @@
 const scratch = Buffer.alloc(64 * 1024);
-let held = '';
 
 /**
  * The low byte of each character, valid until the next call and possibly followed by other bytes.
@@ -7,7 +6,6 @@ let held = '';
  */
 export function lowBytes(text: string): Uint8Array {
   if (text.length > scratch.length) return Buffer.from(text, 'latin1');
-  if (text !== held) scratch.write(text, 0, text.length, 'latin1');
-  held = text;
+  scratch.write(text, 'latin1');
   return scratch;
 }

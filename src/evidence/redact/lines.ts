@@ -12,16 +12,12 @@ export function redactLines(scrubber: Scrubber): (line: string) => string {
   const privateKey = followPrivateKeys();
   let opening: string | undefined;
   return (line) => {
-    const continued = opening === undefined ? [] : continuation(opening, line);
+    const known = opening === undefined ? privateKey(line) : privateKey(line).concat(continuation(opening, line));
+    const hinted = mayHoldSecret(line);
     const staysInBlock = opening !== undefined && BLOCK_SCALAR.test(opening) && indentOf(line) > indentOf(opening);
-    if (!staysInBlock) opening = opens(line) ? line : undefined;
-    const known = privateKey(line);
-    return scrubber.text(line, continued.length > 0 ? known.concat(continued) : known);
+    if (!staysInBlock) opening = hinted && line.length <= MAX_OPENING && awaitsValue(line) ? line : undefined;
+    return hinted || known.length > 0 ? scrubber.text(line, known) : scrubber.unhinted(line);
   };
-}
-
-function opens(line: string): boolean {
-  return line.length <= MAX_OPENING && mayHoldSecret(line) && awaitsValue(line);
 }
 
 function indentOf(line: string): number {

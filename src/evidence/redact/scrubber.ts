@@ -7,6 +7,8 @@ import { mergeSpans, type Span, spansOf } from './spans.ts';
 export interface Scrubber {
   /** Hides what the rules find, and `known` too. */
   text(text: string, known?: Span[]): string;
+  /** As `text`, for text of which `mayHoldSecret` is false, and so without asking that again. */
+  unhinted(text: string): string;
   /** Runs `work` over a structure until it learns no more secrets, with numbers above those in `strings`. */
   settle<T>(strings: () => Iterable<string>, work: () => T): T;
   /** Changes whenever a secret is learnt, and so whenever text that was clean may no longer be. */
@@ -76,7 +78,7 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
     return result + text.slice(position);
   }
 
-  return {
+  const scrubber: Scrubber = {
     text(text, known = []) {
       const repeats = unread !== undefined && known.length === 0 && text.length <= CACHED_LENGTH;
       if (repeats && clean.has(text)) return text;
@@ -90,6 +92,11 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
       }
       return after;
     },
+    unhinted(text) {
+      if (extra.length > 0 || learnt.find(text).length > 0) return scrubber.text(text);
+      reserve(text);
+      return text;
+    },
     knowledge: learnt.size,
     settle(strings, work) {
       unread = strings;
@@ -102,4 +109,5 @@ export function createScrubber(patterns: readonly RegExp[]): Scrubber {
       }
     },
   };
+  return scrubber;
 }
