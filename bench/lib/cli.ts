@@ -4,9 +4,9 @@ import { cliPath } from '../../test/live/testing/lookout.ts';
 
 export interface CliRun {
   ms: number;
-  /** In units of 1,000,000 bytes. */
+  /** The sum of its processes' peaks, in units of 1,000,000 bytes. */
   peakMb: number;
-  /** User and system time of all threads. */
+  /** User and system time of all processes and threads. */
   cpuMs: number;
   stdout: string;
 }
@@ -15,7 +15,7 @@ export interface CliRun {
 const reportPeak = `import { readFileSync, writeSync } from 'node:fs';
 process.on('exit', () => {
   const { user, system } = process.cpuUsage();
-  writeSync(2, readFileSync('/proc/self/status') + 'CPU: ' + (user + system));
+  writeSync(2, readFileSync('/proc/self/status') + 'CPU: ' + (user + system) + '\\n');
 });`;
 
 /** Runs the built CLI once, timed from before the process starts until it has ended. Linux only. */
@@ -24,6 +24,7 @@ export async function measureCli(...args: string[]): Promise<CliRun> {
   const start = performance.now();
   const { stdout, stderr } = await promisify(execFile)(process.execPath, [...node, ...args], { maxBuffer: 2 ** 28 });
   const ms = performance.now() - start;
-  const cpuMs = Number(/^CPU: (\d+)/m.exec(stderr)?.[1]) / 1000;
-  return { ms, cpuMs, stdout, peakMb: (Number(/^VmHWM:\s+(\d+) kB$/m.exec(stderr)?.[1]) * 1024) / 1e6 };
+  const total = (line: RegExp): number =>
+    [...stderr.matchAll(line)].map(([, value]) => Number(value)).reduce((sum, value) => sum + value);
+  return { ms, stdout, cpuMs: total(/^CPU: (\d+)/gm) / 1000, peakMb: (total(/^VmHWM:\s+(\d+) kB$/gm) * 1024) / 1e6 };
 }

@@ -81,11 +81,8 @@ async function readOne(cluster: ClusterSource, config: Config, work: Work, endin
   return work.amend ? work.amend(reading, found.value) : found.value;
 }
 
-/**
- * A report of each cluster. It empties `clusters`, and closes and lets go of each as its report is done. It throws only
- * when none answered, or when none has what was named.
- */
-export async function readFleet(
+/** A report of each cluster. It empties `clusters`, and closes and lets go of each as its report is done. */
+export async function readEach(
   clusters: ClusterSource[],
   config: Config,
   work: Work,
@@ -102,16 +99,32 @@ export async function readFleet(
     { signal: work.signal },
   );
   for (const { held } of queue) held.pop()?.close();
+  return outcomes;
+}
+
+/** Throws when no cluster answered, or when none has what was named. */
+export function failIfNothing(outcomes: readonly ClusterOutcome<Report>[], signal?: AbortSignal): void {
   const [first] = outcomes;
   if (first && 'value' in first && outcomes.every((outcome) => 'value' in outcome && outcome.value.subject === '')) {
     const hint = `Lookout looked in ${listOf(outcomes.map(({ cluster }) => cluster))}.`;
     throw new LookoutError('input', { message: first.value.summary, hint });
   }
-  if (work.signal?.aborted || outcomes.some((outcome) => 'value' in outcome)) return outcomes;
+  if (signal?.aborted || outcomes.some((outcome) => 'value' in outcome)) return;
   const reasons = outcomes.flatMap((each) => ('failed' in each ? [`${each.cluster}: ${sentence(each.failed)}`] : []));
   const others = outcomes.slice(3).map(({ cluster }) => cluster);
   throw new LookoutError('unreachable', {
     message: `No cluster answered. ${reasons.slice(0, 3).join(' ')}`,
     hint: others.length > 0 ? `Nor did ${listOf(others)}.` : undefined,
   });
+}
+
+/** As `readEach`, but a fleet that gave nothing at all is an error. */
+export async function readFleet(
+  clusters: ClusterSource[],
+  config: Config,
+  work: Work,
+): Promise<ClusterOutcome<Report>[]> {
+  const outcomes = await readEach(clusters, config, work);
+  failIfNothing(outcomes, work.signal);
+  return outcomes;
 }

@@ -1,3 +1,4 @@
+import { plainLine } from '../channels/render/plain.ts';
 import { type Format, render } from '../channels/render/render.ts';
 import type { TextOptions } from '../channels/render/text.ts';
 import { LookoutError } from '../domain/errors.ts';
@@ -25,6 +26,11 @@ export function print(text: string): Promise<void> {
       reject(new LookoutError('input', { message, hint: 'Send the output somewhere else.' }));
     });
   });
+}
+
+/** One line on standard error. */
+export function printNote(text: string): void {
+  process.stderr.write(`lookout: ${plainLine(text)}\n`);
 }
 
 /** On a terminal, shows the message while the work is slow, and erases it afterwards. */

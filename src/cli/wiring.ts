@@ -174,8 +174,12 @@ export async function openCluster(config: Config, flags: SourceFlags): ReturnTyp
 }
 
 /** Among several, a cluster whose settings cannot be used is one that is down, so that it stops no other. */
-async function connectAll(config: Config, flags: SourceFlags, serving: boolean): Promise<ClusterSource[]> {
-  const choices = await chooseFleet(config, flags);
+function connectAll(
+  config: Config,
+  flags: SourceFlags,
+  choices: ClusterChoice[],
+  serving: boolean,
+): Promise<ClusterSource[]> {
   return Promise.all(
     choices.map(async (choice) => {
       const cluster = await connect(choice, config, flags, { serving, multiplex: !serving }).catch(
@@ -191,16 +195,27 @@ async function connectAll(config: Config, flags: SourceFlags, serving: boolean):
   );
 }
 
+/** Opens some of what `chooseFleet` chose. It makes no request. The caller closes them. */
+export async function openChosen(
+  config: Config,
+  flags: SourceFlags,
+  choices: ClusterChoice[],
+): Promise<ClusterSource[]> {
+  const withRunbooks = await runbooksFor(config);
+  const memory = memoryOf(config, flags);
+  return (await connectAll(config, flags, choices, false)).map((cluster) => memory(withRunbooks(cluster)));
+}
+
 /** The clusters that a command reads: at least one, and for files just one. It makes no request. The caller closes them. */
 export async function openFleet(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
   if (!mayBeFleet(config, flags)) return [(await openCluster(config, flags)).cluster];
-  const withRunbooks = await runbooksFor(config);
-  const memory = memoryOf(config, flags);
-  return (await connectAll(config, flags, false)).map((cluster) => memory(withRunbooks(cluster)));
+  return openChosen(config, flags, await chooseFleet(config, flags));
 }
 
 /** Every cluster that the server watches: at least one, in the configuration's order. The caller closes them. */
 export async function openClusters(config: Config, flags: SourceFlags): Promise<ClusterSource[]> {
   const single = flags.from?.length || (flags.prometheus !== undefined && !mayBeFleet(config, flags));
-  return single ? [(await openSource(config, flags)).cluster] : connectAll(config, flags, true);
+  return single
+    ? [(await openSource(config, flags)).cluster]
+    : connectAll(config, flags, await chooseFleet(config, flags), true);
 }
