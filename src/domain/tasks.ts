@@ -72,6 +72,8 @@ export interface TaskRequest {
   agent?: string | undefined;
   /** Default: those that the request names, or all. */
   clusters?: string[] | undefined;
+  /** What "all" is, where the request was made below a report of only these. */
+  among?: string[] | undefined;
   namespace?: string | undefined;
   /** The same key gives the same card, so a request can be sent again. */
   key?: string | undefined;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { threadedChannel } from '../../channels/threaded.ts';
 import { threadlessChannel } from '../../channels/threadless.ts';
+import { approvalCode, proposalSubject } from '../../domain/approval-subjects.ts';
 import { handle } from '../../incidents/chat/handle.ts';
 import { keep, wishesIn } from '../../incidents/chat/hear.ts';
 import { admitAlerts } from '../../incidents/intake.ts';
@@ -15,6 +16,11 @@ const users = [
   { id: 'bob', can: ['ask', 'curate'] },
   { id: 'ops', can: ['approve'] },
 ];
+const fleet = [
+  { name: 'eu', alertLabels: { site: 'eu', env: 'prod' } },
+  { name: 'us', alertLabels: { site: 'us', env: 'prod' } },
+  { name: 'dev', alertLabels: { site: 'dev' } },
+];
 const settings = { links: [], repositories: [], interactive: true };
 const claim = () => ({ limit: 100, now: Date.now() + 60_000, until: Date.now() + 3_600_000 });
 const textOf = ({ headline, parts }) => JSON.stringify([headline, parts]);
@@ -23,7 +29,7 @@ const call = { run: 'r', call: 'c', tool: 'delete', arguments: '{}', expiresAt: 
 const asksForCall = { outcome: 'blocked', needs: { text: 'Approve it.', approval: call } };
 
 /** The board, and a room that drops a post whose key it knows, as the real ones do. */
-async function openRoom({ clusters = ['eu'], name = 'chat', threads = true } = {}) {
+async function openRoom({ clusters = ['eu'], name = 'chat', threads = true, match = undefined } = {}) {
   const board = await bench();
   const { store } = board;
   const posts = [];
@@ -43,10 +49,11 @@ async function openRoom({ clusters = ['eu'], name = 'chat', threads = true } = {
   const decisions = [];
   const desk = createTaskDesk({
     ...{ store, redact: [], now: () => board.clock.now, agentIn: () => 'automation' },
-    planner: (asked) => ({ ...planner({ clusters }), agent: asked.agent }),
+    planner: (asked) => ({ ...planner({ clusters: match ? asked.among : clusters }), agent: asked.agent }),
   });
   const tasks = { ...desk, decide: async (id, decision, by) => decisions.push([id, decision, by.name]) && {} };
-  const options = { store, users, tasks, redact: [], observe() {} };
+  const routes = new Map([[name, { match }]]);
+  const options = { store, users, tasks, routes, clusters: fleet, redact: [], observe() {} };
   let serial = 0;
 
   /** Each message is delivered twice, as after a crash before it was marked. */
@@ -190,16 +197,30 @@ describe('the board in chat', () => {
     await room.hear({ type: 'action', user: 'ops', message: id, action: card.actions[0].action });
     expect((await room.store.proposals.get(proposal.id)).approval).toMatchObject({ by: 'ops' });
   });
+
+  it("confirms the denial of a task's proposal in the task's thread", async () => {
+    const room = await openRoom();
+    const world = await testWorld({ tiers: { 1: 'ask', 2: 'ask', 3: 'report' } }, room.store);
+    world.patch = patchOf('a', 'memory-limit');
+    const { proposal } = await world.desk.request({ cluster: 'prod', request: 'More memory', by: 'ada' }, running);
+    await room.ask();
+    await room.finish((await room.claim())[0], { summary: 'Proposed.', proposals: [proposal.id] });
+    await room.deliver();
+    const said = await room.say(`deny ${approvalCode(proposalSubject(proposal))}`, { user: 'ops' });
+    expect(said.at(-1)).toBe('Denied. The proposal is closed.');
+    expect((await room.store.proposals.get(proposal.id)).state).not.toBe('awaiting-approval');
+  });
 });
 
 describe("in the thread of the fleet's morning report", () => {
-  async function openMorning() {
-    const room = await openRoom();
-    const sweep = { labels: { alertname: 'ScheduledHealthSweep' }, annotations: { fleet_sweep: 'whole' } };
-    const clusters = [{ name: 'eu' }, { name: 'us' }];
-    const occasion = { channels: [], policy: defaultPolicy, now: Date.now(), clusters };
+  /** A channel with a `match` hears under the incident of its first cluster. */
+  async function openMorning(match = undefined) {
+    const room = await openRoom({ match });
+    const sweep = { labels: { alertname: 'ScheduledHealthSweep' }, annotations: {} };
+    const occasion = { channels: [], policy: defaultPolicy, now: Date.now(), clusters: fleet };
     await room.store.transact((tx) => admitAlerts(tx, [{ ...firing(), ...sweep }], occasion));
-    const { id } = (await room.store.incidents.list({ limit: 10 })).items.find(({ cluster }) => cluster === '');
+    const { items } = await room.store.incidents.list({ limit: 10 });
+    const { id } = items.find(({ cluster }) => cluster === (match ? 'eu' : ''));
     await room.store.transact(({ threads }) => threads.putMessage('chat', 'root', { incidentId: id, revision: 1 }));
     const states = async () => Object.fromEntries((await room.cards()).map(({ request, state }) => [request, state]));
     return { ...room, states };
@@ -221,6 +242,18 @@ describe("in the thread of the fleet's morning report", () => {
       expect(await room.states()).toEqual({ 'is shop well?': 'queued', 'is cart well?': 'queued' });
     },
   );
+
+  it.each([
+    [{ clusters: ['eu', 'dev', 'gone'] }, ['eu', 'dev']],
+    [{ labels: { env: 'prod' } }, ['eu', 'us']],
+    [{ clusters: ['eu', 'us'], labels: { alertname: 'ScheduledHealthSweep' } }, ['eu', 'us']],
+  ])('asks every cluster that a channel with %j heard of', async (match, clusters) => {
+    const room = await openMorning(match);
+    await room.say('is shop well?');
+    expect(await room.cards()).toMatchObject([{ request: 'is shop well?', clusters }]);
+    await room.say('cancel');
+    expect(await room.states()).toEqual({ 'is shop well?': 'cancelled' });
+  });
 
   it("cancels the only open card or the speaker's own, and never guesses", async () => {
     const room = await openMorning();

@@ -52,11 +52,12 @@ function unknownCluster(name: string, clusters: readonly string[]): { refused: s
   return { refused: `No cluster is called "${clip(name, 80)}". ${hint}` };
 }
 
-/** Those that are given, else those that the words name, else all; in the configuration's order. */
+/** Those that are given, else those that the words name, else all of `among`; in the configuration's order. */
 export function clustersFor(
   request: string,
   given: readonly string[] | undefined,
   clusters: readonly string[],
+  among = clusters,
 ): string[] | { refused: string } {
   if (given?.length) {
     const unknown = given.find((name) => !clusters.includes(name));
@@ -71,7 +72,7 @@ export function clustersFor(
   // "Why does it fail in eu but not in us?" is about both.
   const compares = named.length > 0 && /^\s*(?:why|how|what)\b/i.test(request);
   const wanted = (name: string): boolean =>
-    named.length === 0 || (compares ? words : named).some(({ cluster }) => cluster === name);
+    named.length === 0 ? among.includes(name) : (compares ? words : named).some(({ cluster }) => cluster === name);
   const barred = (name: string): boolean => !compares && words.some((word) => word.cluster === name && isLeftOut(word));
   const chosen = clusters.filter((name) => wanted(name) && !barred(name));
   return chosen.length > 0 ? chosen : { refused: 'The request leaves no cluster to look at. Name one.' };

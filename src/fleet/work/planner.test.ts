@@ -68,3 +68,12 @@ test("another agent's request is never a change", () => {
 test('a cluster is not asked about the names of others', () => {
   expect(inOneCluster('is api up in prod-eu, prod-us and staging?', clusters)).toBe('is api up in this cluster?');
 });
+
+test.each([
+  ['is shop well?', ['prod-eu', 'prod-us']],
+  ['is shop well in prod-us?', ['prod-us']],
+  ['is shop well in staging?', ['staging']],
+  ['is shop well everywhere except prod-eu?', ['prod-us']],
+])('below a report of two clusters, "%s" goes to %j', (request, chosen) => {
+  expect(plan({ request, among: ['prod-eu', 'prod-us'] })).toMatchObject({ clusters: chosen });
+});

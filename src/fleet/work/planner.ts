@@ -46,7 +46,7 @@ function lacksPlace(request: string, clusters: readonly string[]): boolean {
 /** No model takes part, so the same request always gets the same plan. */
 export function createPlanner({ clusters: configured, agents }: PlannerOptions): Planner {
   const known = [...new Set([investigator, ...agents])];
-  return ({ request, kind: asked, agent: named, clusters: given, namespace = null }) => {
+  return ({ request, kind: asked, agent: named, clusters: given, among, namespace = null }) => {
     if (request.trim() === '') return { refused: 'The request is empty. Say what you want to know or have done.' };
     const agent = named ?? (asked === 'agent' ? known[1] : investigator);
     if (agent === undefined) return { refused: 'Only the investigator is configured. Add another under "agents".' };
@@ -59,7 +59,7 @@ export function createPlanner({ clusters: configured, agents }: PlannerOptions):
       return { kind: 'agent', agent, clusters: [], namespace, steps: [...agentSteps] };
     }
     if (asked === 'agent') return { refused: 'The investigator only reads. Name another agent, or another kind.' };
-    const clusters = clustersFor(request, given, configured);
+    const clusters = clustersFor(request, given, configured, among);
     if ('refused' in clusters) return clusters;
     const kind = asked ?? kindOf(request);
     if (kind === 'change' && clusters.length > 1 && !given?.length && lacksPlace(request, configured)) {

@@ -1,4 +1,4 @@
-// The thread of the whole fleet's report is an incident's, and also follows each card that was asked for in it.
+// The thread of a fleet's report is an incident's, and also follows each card that was asked for in it.
 import { investigator } from '../../domain/agents.ts';
 import type { Card } from '../../domain/chat.ts';
 import type { Intent } from '../../domain/chat-events.ts';
@@ -11,10 +11,9 @@ import type { Response, Turn } from './respond.ts';
 import { decideOutside } from './task-approvals.ts';
 import { awaitsReply, ifDeclined, openTasks, type TaskPort } from './tasks.ts';
 
-/** The open cards that were asked for in the thread of a report that is about no one cluster. */
+/** The open cards that were asked for in an incident's thread. */
 export async function tasksBelow(tx: Transaction, channel: string, thread: string): Promise<TaskTree[]> {
-  const posted = await tx.threads.message(channel, thread);
-  if (!posted || (await tx.incidents.head(posted.incidentId))?.cluster !== '') return [];
+  if (!(await tx.threads.message(channel, thread))) return [];
   const found: TaskTree[] = [];
   for (const { id } of await openTasks(tx)) {
     const chat = (await tx.tasks.record(id))?.chat;
@@ -29,9 +28,9 @@ function saying(card: Card | undefined): Response {
 }
 
 /** A run is about one cluster, so the board takes the question, and answers in the same thread. */
-export async function askFleet(request: string, tasks: TaskPort, { tx, said, caller }: Turn): Promise<Response> {
+export async function askFleet(request: string, tasks: TaskPort, { tx, said, caller, fleet }: Turn): Promise<Response> {
   const { channel, id, message: thread } = said;
-  const asked = { request, key: `${channel} ${id}`, chat: { channel, thread } };
+  const asked = { request, among: fleet, key: `${channel} ${id}`, chat: { channel, thread } };
   return saying(ifDeclined(await tasks.add({ ...asked, kind: 'question', agent: investigator }, caller, tx)));
 }
 

@@ -3,6 +3,8 @@ import { LeaseLost, type Store, type Transaction } from '../../domain/work.ts';
 import { createMemoryDesk } from '../../knowledge/memory/curate.ts';
 import type { Activity } from '../activity.ts';
 import { alertsPerInvestigation } from '../attempt.ts';
+import { clustersTold } from '../morning/fleet.ts';
+import type { Routing } from '../routing.ts';
 import { createRunDesk } from '../runs/desk.ts';
 import { insist } from '../worker.ts';
 import type { ChatUser } from './hear.ts';
@@ -17,6 +19,7 @@ export interface HandleOptions extends ProposingOptions {
   store: Store;
   users: readonly ChatUser[];
   hasModel: boolean;
+  routes?: Routing['routes'];
   /** Without it, a mention starts no task. */
   tasks?: TaskPort | undefined;
 }
@@ -84,6 +87,7 @@ async function settle(
     runs: createRunDesk({ ...within, onQueued() {} }),
     memory: createMemoryDesk(within),
     tasks: options.tasks,
+    fleet: clustersTold(place.incident, options.routes?.get(said.channel)?.match ?? {}, options.clusters),
   };
   const intent = permitted(said, options.users);
   const response = await (said.run ? report(said.run, turn) : respond(intent, turn, looked));

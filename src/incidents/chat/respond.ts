@@ -5,7 +5,6 @@ import type { Report } from '../../domain/report.ts';
 import { clip, sentence } from '../../domain/text.ts';
 import type { Transaction } from '../../domain/work.ts';
 import type { MemoryDesk } from '../../knowledge/memory/curate.ts';
-import { isFleetSweep } from '../morning/fleet.ts';
 import type { RunDesk } from '../runs/desk.ts';
 import { answerCard, helpCard, notice, refusalCard, statusCard } from './answers.ts';
 import { decide, isWaiting, waitingCard } from './approvals.ts';
@@ -25,6 +24,8 @@ export interface Turn {
   runs: RunDesk;
   memory: MemoryDesk;
   tasks?: TaskPort | undefined;
+  /** The clusters of the thread's report, if it is a fleet's. */
+  fleet?: string[] | undefined;
   hasModel: boolean;
   now: number;
 }
@@ -38,8 +39,8 @@ export interface Response {
 }
 
 async function ask(question: string, turn: Turn): Promise<Response> {
-  const { runs, tasks, incident, caller } = turn;
-  if (tasks && incident.cluster === '' && isFleetSweep(incident)) return askFleet(question, tasks, turn);
+  const { runs, tasks, fleet, incident, caller } = turn;
+  if (tasks && fleet) return askFleet(question, tasks, turn);
   const run = await runs.ask({ question, incident: incident.id }, caller);
   return 'declined' in run ? { card: notice(run.reason) } : { follow: { run: run.id, call: null } };
 }

@@ -38,7 +38,8 @@ export async function decideOutside(
   const diffs = await diffsOf(task, errand);
   const diff = subject ?? diffs.find((each) => approvalCode(each) === code);
   const onDiff = diff && (await decideOnDiff(diff, approve, errand));
-  if (onDiff) return onDiff.card;
+  // The news of a closed proposal goes to its own thread, which a task's is not.
+  if (onDiff) return onDiff.card ?? (task && notice('Denied. The proposal is closed.'));
   const named = subject ?? code;
   const waiting = task ? awaitedCalls(task) : [];
   const [call, another] = waiting.filter((each) => !named || [each.subject, each.code].includes(named));

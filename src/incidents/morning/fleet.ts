@@ -1,3 +1,4 @@
+import { type Addressee, labelsOf } from '../../domain/alert-cluster.ts';
 import type { Incident, IncidentHead } from '../../domain/incidents.ts';
 import type { ClusterSource } from '../../domain/ports.ts';
 import type { Report } from '../../domain/report.ts';
@@ -31,6 +32,20 @@ const lookAgainMs = 250;
 
 export function isFleetSweep({ alerts }: Incident): boolean {
   return alerts.some((alert) => roleInFleetSweep(alert) === 'whole');
+}
+
+/** The clusters that a channel heard of under this incident, if that is a fleet's report of several. */
+export function clustersTold(incident: Incident, match: Match, clusters: readonly Addressee[]): string[] | undefined {
+  if (incident.cluster === '' && isFleetSweep(incident)) return clusters.map(({ name }) => name);
+  const first = clusters.find(({ name }) => name === incident.cluster);
+  if (!first || !incident.alerts.some((alert) => roleInFleetSweep(alert) === 'part')) return undefined;
+  // A part has its cluster's labels, and the others are the sweep's own, which every part has.
+  const fits = (cluster: Addressee): boolean =>
+    Object.entries(match.labels ?? {}).every(([key, value]) =>
+      Object.hasOwn(labelsOf(cluster), key) ? labelsOf(cluster)[key] === value : !Object.hasOwn(labelsOf(first), key),
+    );
+  const told = clusters.filter((cluster) => (match.clusters?.includes(cluster.name) ?? true) && fits(cluster));
+  return told.length > 1 ? told.map(({ name }) => name) : undefined;
 }
 
 /** Undefined while any is still to end, which each does by its own deadline. */
