@@ -13,7 +13,7 @@ import { type BuiltIn, describeRef, type KubeObject, type Ref, refKey } from '..
 import type { Change, Evidence, Gap } from '../domain/report.ts';
 import { EvidenceBook } from '../evidence/book.ts';
 import type { Gate } from '../evidence/gate.ts';
-import { gapsOf } from './report-gaps.ts';
+import { gapsOf, skippedGaps } from './report-gaps.ts';
 import { resolveTarget } from './targets.ts';
 
 const MAX_CHANGES = 20;
@@ -116,5 +116,6 @@ export async function changesOf(gate: Gate, subject: Subject): Promise<Changes> 
     };
   });
   const more = found.length - newest.length;
-  return gate.redactor.value({ changes, more, evidence: book.entries(), gaps: gapsOf(world.blindspots()) });
+  const gaps = [...skippedGaps(gate.cluster), ...gapsOf(world.blindspots())];
+  return gate.redactor.value({ changes, more, evidence: book.entries(), gaps });
 }

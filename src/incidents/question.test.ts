@@ -108,3 +108,12 @@ test('any question gets a report', async () => {
     { numRuns: 25 },
   );
 });
+
+test.each(['why is checkout failing in shop?', 'which version of Kubernetes is this?'])(
+  'the answer to "%s" names once what the files held unread',
+  async (question) => {
+    const source = { ...cluster, skipped: ['Kustomize was not run.'] };
+    const { report } = await ask({ question }, new Gate({ cluster: source }), undefined);
+    expect(report.gaps.filter(({ reason }) => reason === 'Kustomize was not run.')).toHaveLength(1);
+  },
+);
