@@ -1,4 +1,5 @@
-import { expect, it } from 'vitest';
+import { closeSync, openSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
 import { scratch } from '../sources/kubernetes/testing/harness.ts';
 import { defaultConfig } from './config/defaults.ts';
 import { processesFor } from './sweep-processes.ts';
@@ -24,4 +25,10 @@ it('keeps to one process with Git mirrors, or with a configuration that cannot b
   expect(processesFor(100, config, scratch()('lookout.yaml', '{}'), machine)).toBe(4);
   expect(processesFor(100, config, '/dev/null', machine)).toBe(1);
   expect(processesFor(100, { ...config, repositories: [{}] }, undefined, machine)).toBe(1);
+});
+
+it('keeps to one process when the configuration is a file descriptor, as in --config /dev/fd/3 3<FILE', () => {
+  const descriptor = openSync(scratch()('lookout.yaml', '{}'), 'r');
+  onTestFinished(() => closeSync(descriptor));
+  expect(processesFor(100, config, `/dev/fd/${descriptor}`, { cores: 4, bytes: 16 * gib })).toBe(1);
 });

@@ -18,6 +18,12 @@ function thisMachine(): Machine {
   return { cores: availableParallelism(), bytes: Math.min(totalmem(), process.constrainedMemory() || Infinity) };
 }
 
+/** A pipe can be read only once, and a file descriptor's number means something else in another process. */
+function canBeReadAgain(file: string): boolean {
+  if (/^\/(?:dev|proc\/self)\/(?:fd\/|stdin$)/.test(file)) return false;
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
 /** How many processes should share a sweep, this one included. */
 export function processesFor(
   clusters: number,
@@ -25,8 +31,8 @@ export function processesFor(
   configFile: string | undefined,
   { cores, bytes }: Machine = thisMachine(),
 ): number {
-  // Two fetches into one Git mirror fail on its locks, and a pipe can be read only once.
-  if (repositories.length > 0 || (configFile && !statSync(configFile, { throwIfNoEntry: false })?.isFile())) return 1;
+  // Two fetches into one Git mirror fail on its locks.
+  if (repositories.length > 0 || (configFile && !canBeReadAgain(configFile))) return 1;
   return Math.max(1, Math.floor(Math.min(clusters / clustersEach, cores, bytes / bytesEach, mostProcesses)));
 }
 
