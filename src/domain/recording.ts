@@ -22,5 +22,7 @@ export interface Recording {
   at: string;
   cluster: string;
   request: Request;
+  /** What the files that were investigated held and was not read. Each is a gap. */
+  skipped?: readonly string[] | undefined;
   reads: RecordedRead[];
 }

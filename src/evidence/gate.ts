@@ -95,6 +95,7 @@ export class Gate {
       at: new Date(this.now).toISOString(),
       cluster: this.cluster.name,
       request: this.redactor.value(request),
+      ...(this.cluster.skipped?.length ? { skipped: this.redactor.value(this.cluster.skipped) } : {}),
       reads,
     };
   }

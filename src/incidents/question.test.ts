@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { unknown } from '../domain/reads.ts';
 import { Gate } from '../evidence/gate.ts';
 import { openFiles } from '../sources/files/open.ts';
+import { writeRecording } from '../sources/files/recording.ts';
 import { ask } from './question.ts';
 
 const object = (apiVersion, kind, namespace, name, rest = {}) => ({
@@ -117,3 +118,16 @@ test.each(['why is checkout failing in shop?', 'which version of Kubernetes is t
     expect(report.gaps.filter(({ reason }) => reason === 'Kustomize was not run.')).toHaveLength(1);
   },
 );
+
+test('a recording keeps what the files held unread, redacted', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'lookout-question-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const gate = new Gate({ cluster: { ...cluster, skipped: ['Not read: acme.bin.'] }, redact: [/acme/g], record: true });
+  const question = 'why is checkout failing in shop?';
+  const { report } = await ask({ question }, gate, undefined);
+  await writeRecording(join(folder, 'r.json'), gate.recording({ targets: [], alerts: [] }));
+
+  const replayed = await ask({ question }, new Gate(await openFiles([join(folder, 'r.json')])), undefined);
+  expect(replayed.report.gaps).toEqual(report.gaps);
+  expect(report.gaps).toContainEqual({ source: 'kubernetes', reason: expect.stringMatching(/^Not read: (?!acme)/) });
+});

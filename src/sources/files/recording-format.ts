@@ -24,12 +24,13 @@ export function checkRecording(value: Fields, label: string): Recording {
   });
 }
 
-function damagedField({ version, at, cluster, request, reads }: Fields): string | undefined {
+function damagedField({ version, at, cluster, request, skipped = [], reads }: Fields): string | undefined {
   if (version !== newestVersion) return 'version';
   if (typeof at !== 'string' || Number.isNaN(Date.parse(at))) return 'at';
   if (typeof cluster !== 'string') return 'cluster';
   if (!isFields(request) || !isListOf(request.targets, isTarget)) return 'request.targets';
   if (!isListOf(request.alerts, (alert) => isFields(alert.labels))) return 'request.alerts';
+  if (!Array.isArray(skipped) || skipped.some((reason) => typeof reason !== 'string')) return 'skipped';
   if (!Array.isArray(reads)) return 'reads';
   const index = reads.findIndex((entry) => !isRecordedRead(entry));
   return index < 0 ? undefined : `reads[${index}]`;

@@ -77,6 +77,7 @@ test.each([
   [{ version: 2, reads: 'new' }, 'is a version 2 recording, and this Lookout reads up to version 1. Upgrade Lookout.'],
   [{ at: 'soon' }, 'at is missing or malformed'],
   [{ request: {} }, 'request.targets is missing or malformed'],
+  [{ skipped: 'all' }, 'skipped is missing or malformed'],
   [{ reads: [later, { query: listQuery('Pod', ''), read: present(null) }] }, 'reads[1] is missing or malformed'],
 ])('refuses a recording with %j', async (change, why) => {
   await expect(openFiles([fileOf(JSON.stringify({ ...recording, ...change }))])).rejects.toThrow(why);

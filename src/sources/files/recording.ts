@@ -67,12 +67,12 @@ function unwritable(path: string, why: string): LookoutError {
 }
 
 /** One read a line, in an order that does not depend on which answer came first, so that two recordings diff well. */
-function serialize({ format, version, at, cluster, request, reads }: Recording): string {
+function serialize({ format, version, at, cluster, request, skipped, reads }: Recording): string {
   const lines = reads
     .map((entry) => ({ key: queryKey(entry.query), line: JSON.stringify({ query: entry.query, read: entry.read }) }))
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ line }) => line);
-  const head = JSON.stringify({ format, version, at, cluster, request }).slice(0, -1);
+  const head = JSON.stringify({ format, version, at, cluster, request, skipped }).slice(0, -1);
   return `${head},"reads":[\n${lines.join(',\n')}\n]}\n`;
 }
 
@@ -141,7 +141,13 @@ export function replay(recording: Recording): ClusterSource {
     );
   };
   const repositories = recording.reads.flatMap(({ query }) => ('repository' in query ? [query.repository] : []));
-  return { ...source, signals, services: [...new Set(consulted)], repositories: [...new Set(repositories)] };
+  return {
+    ...source,
+    signals,
+    services: [...new Set(consulted)],
+    repositories: [...new Set(repositories)],
+    skipped: recording.skipped,
+  };
 }
 
 function isList(entry: RecordedRead): entry is RecordedList {
