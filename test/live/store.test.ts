@@ -96,12 +96,15 @@ describe('failures', () => {
   });
 
   it('keeps what it confirmed through a crash of the server, and carries on', async () => {
-    const store = await replica(await postgres.createDatabase());
+    // Recovery syncs every file of every database, which for the shared server can take minutes on a busy machine.
+    const own = await startPostgres();
+    onTestFinished(() => own.stop());
+    const store = await replica(own.url);
     const id = await open(store, 'before');
     let restarted: Promise<void> | undefined;
     const cut = store.transact(async ({ queue }) => {
       await queue.enqueue(id, 'info', 0);
-      restarted = postgres.restart();
+      restarted = own.restart();
       await restarted;
     });
     await expect(cut).rejects.toThrow('PostgreSQL failed');
