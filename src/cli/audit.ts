@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { plainLine, visibleJson } from '../channels/render/plain.ts';
+import { visibleJson } from '../channels/render/plain.ts';
 import type { Format } from '../channels/render/render.ts';
 import { compact } from '../diagnose/collections.ts';
 import { LookoutError } from '../domain/errors.ts';
@@ -21,7 +21,7 @@ import { fromWorkingFolder, withPlaces } from './audit-places.ts';
 import { loadConfig } from './config/load.ts';
 import type { Config } from './config/schema.ts';
 import { exitCodes } from './exit.ts';
-import { print, printReport, withProgress } from './output.ts';
+import { print, printNote, printReport, withProgress } from './output.ts';
 import { historyFile, readHistory, writeHistory } from './sweep-history.ts';
 import type { ScopeFlags } from './targets.ts';
 import { openFleet, type SourceFlags } from './wiring.ts';
@@ -88,7 +88,7 @@ function printAudit(report: Report, format: Flags['format']): Promise<void> {
 }
 
 function note(text: string | undefined): void {
-  if (text) process.stderr.write(`lookout: ${plainLine(text.replace(/(previous|this) sweep/, '$1 audit'))}\n`);
+  if (text) printNote(text.replace(/(previous|this) sweep/, '$1 audit'));
 }
 
 /** Yields the exit code. */
